@@ -1,0 +1,51 @@
+// Asks the user about one call. What is shown is all that will be done, with nothing hidden in it.
+import type { Answer, Question } from "../lib/agent/protocol.ts";
+import { visible } from "../plugins/_kit/controls.ts";
+import { colourDiff } from "../plugins/_kit/style.ts";
+import { stderr } from "./output.ts";
+import { askLine } from "./prompt.ts";
+
+const WORDS: Record<string, Answer["answer"]> = {
+  y: "once",
+  yes: "once",
+  s: "session",
+  session: "session",
+  a: "always",
+  always: "always",
+  n: "no",
+  no: "no",
+};
+
+function detailsOf({ input, diff }: Question): string {
+  if (diff) return colourDiff(visible(diff.replaceAll("\r\n", "\n").trimEnd()), stderr.style);
+  const { command, ...others } = input;
+  const lines = Object.entries(typeof command === "string" ? others : input)
+    .map(([key, value]) => `${key}: ${typeof value === "string" ? value : JSON.stringify(value)}`);
+  return visible([...typeof command === "string" ? [`$ ${command}`] : [], ...lines].join("\n"));
+}
+
+function parse(text: string, lasting: boolean): Answer | undefined {
+  const [, word = "", note] = /^(\w+)[\s,:]*(.*)$/s.exec(text) ?? [];
+  const answer = Object.hasOwn(WORDS, word.toLowerCase()) ? WORDS[word.toLowerCase()] : undefined;
+  if (answer === "no") return { answer, note: note || undefined };
+  return answer && !note && (lasting || answer === "once") ? { answer } : undefined;
+}
+
+export async function askApproval(question: Question, signal: AbortSignal): Promise<Answer> {
+  const { bold, dim } = stderr.style;
+  const { tool, reason, rules } = question;
+  const lasting = rules.length > 0;
+  const choices = [
+    `${bold("y")}  yes, this once`,
+    lasting && `${bold("s")}  yes, and allow ${visible(rules.join(" and "))} for the rest of this run`,
+    lasting && `${bold("a")}  yes, and always allow that in this project ${dim("(see `jig permission`)")}`,
+    `${bold("n")}  no ${dim("(words after it go to the model)")}`,
+  ];
+  const details = detailsOf(question).replace(/^/gm, "  │ ");
+  stderr.line(
+    `${details}\n  ${dim(visible(reason))}\n${choices.filter(Boolean).map((line) => `  ${line}\n`).join("")}`,
+  );
+  const keys = lasting ? "y, s, a or n" : "y or n";
+  const check = (text: string): string | undefined => parse(text, lasting) ? undefined : `Type ${keys}, then Enter.`;
+  return parse(await askLine(`Allow ${tool}? Type ${keys}`, check, signal), lasting)!;
+}

@@ -1,0 +1,137 @@
+// This is the only file that edits YAML, for which it needs the library that keeps comments.
+import { type Document, isCollection, parse, parseDocument, stringify } from "yaml";
+import { parseChecked, type Settings, SETTINGS_SCHEMA } from "../../lib/config/settings.ts";
+import { projectConfigPath, userConfigPath } from "../../lib/config/workspace.ts";
+import { parseRules } from "../../lib/permission/rules.ts";
+import { checkSections, sectionsSchema } from "../../lib/plugin/host.ts";
+import type { JsonSchema } from "../../lib/tool.ts";
+import { JigError } from "../../plugins/_kit/error.ts";
+import { readText, withLock, writeAtomic } from "../../plugins/_kit/file.ts";
+import { isRecord } from "../../plugins/_kit/text.ts";
+import { parseYaml } from "../../plugins/_kit/yaml.ts";
+import type { Cli, CoreHandler } from "../cli.ts";
+import { warn } from "../output.ts";
+
+type Target = { key: string; project: boolean };
+type Changed = { key: string; value?: unknown; path: string };
+
+function wholeSchema({ builtins }: Cli): JsonSchema {
+  const properties = { ...SETTINGS_SCHEMA.properties as object, plugins: sectionsSchema(builtins.manifests) };
+  return {
+    $schema: "https://json-schema.org/draft/2020-12/schema",
+    title: "jig settings",
+    ...SETTINGS_SCHEMA,
+    properties,
+  };
+}
+
+function stepsOf(key: string): string[] {
+  const steps = key.match(/"[^"]+"|[^."]+/g) ?? [];
+  if (steps.join(".") !== key || !key) {
+    throw new JigError("usage", `"${key}" is no key. Quote a part that holds a dot.`);
+  }
+  return steps.map((step) => step.replaceAll('"', ""));
+}
+
+/** Reads a word as the setting's schema wants it, so that a model named `5` stays text and one rule becomes a list. */
+function valueFor(steps: string[], word: string, cli: Cli): unknown {
+  const schema = steps.reduce((parent: JsonSchema | undefined, step) => {
+    const child = (parent?.properties as Record<string, unknown> | undefined)?.[step] ?? parent?.additionalProperties;
+    return isRecord(child) ? child : undefined;
+  }, wholeSchema(cli));
+  if (schema?.type === "string") return word;
+  if (schema?.type === "array" && !word.startsWith("[")) return [word];
+  try {
+    return parse(word);
+  } catch {
+    return word;
+  }
+}
+
+function edit(
+  { project }: Target,
+  cli: Cli,
+  change: (document: Document, path: string) => Promise<void> | void,
+): Promise<string> {
+  const path = (project ? projectConfigPath : userConfigPath)(cli.place);
+  return withLock(`${cli.place.folders.data}/config.lock`, async () => {
+    const text = readText(path) ?? "version: 1\n";
+    if (!isRecord(parseYaml(text, path) ?? {})) throw new JigError("config", `${path} does not hold keys and values.`);
+    const document = parseDocument(text);
+    await change(document, path);
+    const saved = document.toString({ lineWidth: 0 }).replaceAll("\r\n", "\n");
+    writeAtomic(path, text.includes("\r\n") ? saved.replaceAll("\n", "\r\n") : saved);
+    if (project) warn("Apart from deny rules, the project's settings take effect after `jig trust`.");
+    return path;
+  });
+}
+
+/** The settings of all layers together, without the values of headers, which may be secrets. */
+async function inForce(cli: Cli): Promise<Settings> {
+  const { settings, rules, warnings } = (await cli.host()).workspace;
+  warnings.forEach(warn);
+  const permissions = { allow: rules.allow.map(({ text }) => text), deny: rules.deny.map(({ text }) => text) };
+  const hide = (key: string, value: unknown): unknown =>
+    key === "headers" && isRecord(value)
+      ? Object.fromEntries(Object.keys(value).map((name) => [name, "(hidden)"]))
+      : value;
+  const used = (value: unknown): boolean => typeof value !== "object" || Object.values(value ?? {}).some(used);
+  const all = Object.entries({ ...settings, permissions }).filter(([, value]) => used(value));
+  return JSON.parse(JSON.stringify(Object.fromEntries(all), hide));
+}
+
+export const handlers: Record<string, CoreHandler> = {
+  "config list": {
+    run: (_, cli) => inForce(cli),
+    render: (settings: Settings) =>
+      Object.keys(settings).length ? stringify(settings) : "# Nothing is set. Try: jig config set model PROVIDER/NAME",
+  },
+
+  "config get": {
+    async run({ key }: Target, cli) {
+      const value = stepsOf(key).reduce(
+        (parent: unknown, step) => isRecord(parent) ? parent[step] : undefined,
+        await inForce(cli),
+      );
+      if (value === undefined) throw new JigError("config", `${key} is not set.`);
+      return value;
+    },
+    render: (value) => typeof value === "string" ? value : stringify(value),
+  },
+
+  "config set": {
+    async run(args: Target & { value: string }, cli): Promise<Changed> {
+      const steps = stepsOf(args.key);
+      const value = valueFor(steps, args.value, cli);
+      const path = await edit(args, cli, async (document, path) => {
+        const blank = steps.findIndex((_, i) => i > 0 && !isCollection(document.getIn(steps.slice(0, i))));
+        if (blank > 0 && document.getIn(steps.slice(0, blank)) == null) document.deleteIn(steps.slice(0, blank));
+        else if (blank > 0) throw new JigError("usage", `${steps.slice(0, blank).join(".")} has no keys below it.`);
+        document.setIn(steps, value);
+        const settings = await parseChecked<Settings>(document.toString(), path, SETTINGS_SCHEMA);
+        parseRules(settings.permissions ?? {});
+        await checkSections({ path, settings }, cli.builtins.manifests);
+      });
+      return { key: args.key, value, path };
+    },
+    render: ({ key, path }: Changed) => `Set ${key} in ${path}.`,
+  },
+
+  "config unset": {
+    async run(args: Target, cli): Promise<Changed> {
+      const path = await edit(args, cli, (document, path) => {
+        if (!document.hasIn(stepsOf(args.key))) throw new JigError("config", `${args.key} is not set in ${path}.`);
+        document.deleteIn(stepsOf(args.key));
+      });
+      return { key: args.key, path };
+    },
+    render: ({ key, path }: Changed) => `Removed ${key} from ${path}.`,
+  },
+
+  "config path": {
+    run: ({ project }: Target, { place }) => ({ path: (project ? projectConfigPath : userConfigPath)(place) }),
+    render: ({ path }: { path: string }) => path,
+  },
+
+  "config schema": { run: (_, cli) => wholeSchema(cli), render: (schema) => JSON.stringify(schema, null, 2) },
+};

@@ -1,0 +1,137 @@
+// The core's own commands, declared as a plugin's are. Their code is loaded when one runs.
+import type { CommandSpec, ParameterSpec } from "../lib/plugin/command.ts";
+import type { CoreHandler } from "./cli.ts";
+
+export interface CoreCommand extends CommandSpec {
+  load(): Promise<{ handlers: Record<string, CoreHandler> }>;
+}
+
+function family(group: string, load: CoreCommand["load"], specs: CommandSpec[]): CoreCommand[] {
+  return specs.map((spec) => ({ ...spec, group, load }));
+}
+
+const RULE_FLAGS: ParameterSpec[] = [
+  {
+    name: "allow",
+    type: "string",
+    value: "RULE",
+    variadic: true,
+    description: "Allow it without asking, as in 'Bash(npm test:*)'",
+  },
+  { name: "deny", type: "string", value: "RULE", variadic: true, description: "Never allow it" },
+  { name: "allow-all", description: "Allow all that no rule denies" },
+];
+const SESSION: ParameterSpec = {
+  name: "id",
+  description: "A session's id, or its start. Default: the project's latest",
+};
+const KEY: ParameterSpec = {
+  name: "key",
+  required: true,
+  description: `Such as model, or models."openai/gpt-5.5".max_output`,
+};
+const PROJECT: ParameterSpec = { name: "project", description: "Change the project's .jig/config.yaml, not your own" };
+const PROVIDER: ParameterSpec = {
+  name: "provider",
+  required: true,
+  description: "Such as anthropic, openai or openrouter",
+};
+
+export const CORE_COMMANDS: CoreCommand[] = [
+  ...family("Agent", () => import("./commands/run.ts"), [{
+    name: "run",
+    description: "Have the agent carry a task through",
+    help: "Piped input joins the prompt. At a terminal jig asks before a call that no rule allows;\n" +
+      "anywhere else it refuses the call, and names the rule that would allow it.\n" +
+      "With --json it prints one event a line, and the result last.",
+    args: [{ name: "prompt", variadic: true }],
+    flags: [
+      { name: "model", short: "m", type: "string", description: "As provider/name[+key=value]" },
+      ...RULE_FLAGS,
+      { name: "continue", short: "c", description: "Go on with the project's latest session" },
+      { name: "session", type: "string", value: "ID", description: "Go on with this session" },
+      { name: "image", type: "string", value: "FILE", variadic: true, description: "Attach a picture" },
+      { name: "max-cost", type: "number", value: "USD", description: "Make no further request once this is spent" },
+      { name: "max-steps", type: "integer", value: "N", description: "Make at most this many requests" },
+    ],
+  }]),
+  ...family("Agent", () => import("./commands/session.ts"), [
+    {
+      name: "session list",
+      aliases: ["session", "session ls"],
+      description: "List stored conversations",
+      flags: [
+        { name: "all", short: "a", description: "Of every project" },
+        { name: "limit", short: "n", type: "integer", value: "N", default: 50, description: "Only the latest" },
+      ],
+    },
+    { name: "session show", description: "Show a conversation", args: [SESSION] },
+    {
+      name: "session export",
+      description: "Print a whole conversation",
+      args: [SESSION],
+      flags: [{ name: "format", type: "string", choices: ["markdown", "json"], default: "markdown" }],
+    },
+    { name: "session rm", description: "Delete conversations", args: [{ name: "id", required: true, variadic: true }] },
+  ]),
+  ...family("Agent", () => import("./commands/permission.ts"), [
+    { name: "permission list", aliases: ["permission"], description: "List the rules in force" },
+    {
+      name: "permission check",
+      description: "Say what the rules make of a call, without running it",
+      args: [
+        { name: "tool", required: true },
+        { name: "input", required: true, description: `The arguments as JSON, such as '{"command":"ls"}'` },
+      ],
+      flags: RULE_FLAGS,
+    },
+    {
+      name: "permission forget",
+      description: `Take back an "always" answer`,
+      args: [{ name: "rule", required: true }],
+    },
+  ]),
+  ...family("Set-up", () => import("./commands/auth.ts"), [
+    { name: "auth list", aliases: ["auth"], description: "Show which providers have a key" },
+    {
+      name: "auth set",
+      aliases: ["auth login"],
+      description: "Store a provider's key",
+      help: "The key is asked for, or read from a pipe. It is never an argument, which other users could see.",
+      args: [PROVIDER],
+    },
+    { name: "auth rm", description: "Delete a stored key", args: [PROVIDER] },
+  ]),
+  ...family("Set-up", () => import("./commands/config.ts"), [
+    { name: "config list", aliases: ["config"], description: "Show the settings in force" },
+    { name: "config get", description: "Show one setting", args: [KEY] },
+    {
+      name: "config set",
+      description: "Change a setting",
+      args: [KEY, { name: "value", required: true, description: "Text, a number, true, false, or a list as [a, b]" }],
+      flags: [PROJECT],
+    },
+    { name: "config unset", description: "Remove a setting", args: [KEY], flags: [PROJECT] },
+    {
+      name: "config path",
+      description: "Show where your settings are",
+      flags: [{ ...PROJECT, description: "The project's" }],
+    },
+    { name: "config schema", description: "Print the JSON Schema of the settings" },
+  ]),
+  ...family("Set-up", () => import("./commands/trust.ts"), [{
+    name: "trust",
+    description: "Let this project's own settings take effect",
+    help: "Until then a project can only add deny rules. The trust lapses when one of the listed files changes.",
+    flags: [
+      { name: "show", description: "Only list what trust would cover" },
+      { name: "revoke", description: "Take the trust back" },
+    ],
+  }]),
+  ...family("Set-up", () => import("./commands/plugin.ts"), [
+    { name: "plugin list", aliases: ["plugin"], description: "List the plugins, and what each can do" },
+  ]),
+  ...family("Set-up", () => import("./commands/doctor.ts"), [
+    { name: "doctor", description: "Check the set-up, and say what to fix" },
+  ]),
+];

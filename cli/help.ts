@@ -1,0 +1,84 @@
+// Help is made from the declarations alone, so it loads no plugin.
+import { type CommandSpec, parametersOf, type ParameterSpec } from "../lib/plugin/command.ts";
+import { COMMON_FLAGS } from "./args.ts";
+import { stdout } from "./output.ts";
+
+const INDENT = "  ";
+const WIDEST_LABEL = 30;
+
+function section(title: string, rows: [label: string, text: string][], width = labelWidth(rows)): string {
+  const lines = rows.map(([label, text]) =>
+    (label.length > width
+      ? `${INDENT}${label}\n${" ".repeat(width + 4)}${text}`
+      : `${INDENT}${label.padEnd(width + 2)}${text}`).trimEnd()
+  );
+  return rows.length ? `${stdout.style.bold(title)}\n${lines.join("\n")}` : "";
+}
+
+function labelWidth(rows: [string, string][]): number {
+  return Math.max(0, ...rows.map(([label]) => label.length).filter((length) => length <= WIDEST_LABEL));
+}
+
+function usageOf({ name, args = [] }: CommandSpec): string {
+  const words = args.map(({ name, required, variadic }) => {
+    const word = `${name.toUpperCase()}${variadic ? "…" : ""}`;
+    return required ? word : `[${word}]`;
+  });
+  return [name, ...words].join(" ");
+}
+
+function describe({ description = "", choices, default: fallback }: ParameterSpec): string {
+  const notes = [choices?.join(", "), fallback !== undefined && `default ${fallback}`].filter(Boolean);
+  return notes.length ? `${description} (${notes.join("; ")})`.trim() : description;
+}
+
+function flagRows(flags: ParameterSpec[] = []): [string, string][] {
+  return parametersOf({ name: "", description: "", flags }).map((flag) => {
+    const value = flag.type === "boolean" ? "" : ` ${flag.value ?? flag.name.toUpperCase()}${flag.variadic ? "…" : ""}`;
+    return [`${flag.short ? `-${flag.short}, ` : "    "}${flag.label}${value}`, describe(flag)];
+  });
+}
+
+function page(...parts: (string | undefined)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
+
+/** One line for each first word, under the heading of its group. */
+export function overview(specs: CommandSpec[]): string {
+  const families = Map.groupBy(specs, ({ name }) => name.split(" ")[0]);
+  const rows = [...families].map(([word, members]): { group: string; row: [string, string] } => {
+    const head = members.find(({ name }) => name === word) ?? members[0];
+    const subcommands = members.filter(({ name }) => name !== word).map(({ name }) => name.split(" ")[1]);
+    const text = subcommands.length
+      ? `${head.description} (${[...new Set(subcommands)].join(", ")})`
+      : head.description;
+    return { group: head.group ?? "More", row: [word, text] };
+  });
+  const width = labelWidth(rows.map(({ row }) => row));
+  const groups = [...Map.groupBy(rows, ({ group }) => group)].sort(([a], [b]) =>
+    Number(a === "Set-up") - Number(b === "Set-up")
+  );
+  return page(
+    "jig: a coding agent and a developer's daily tools, in one command",
+    "Usage: jig COMMAND [ARGUMENTS] [FLAGS]",
+    ...groups.map(([group, members]) => section(group, members.map(({ row }) => row), width)),
+    section("Flags", [...flagRows(COMMON_FLAGS), ["-V, --version", "Show the version"]]),
+    "`jig COMMAND --help` says more about a command.",
+  );
+}
+
+/** The help of a command, of the commands that start with `name`, or of both. */
+export function helpFor(name: string, specs: CommandSpec[]): string {
+  const spec = specs.find((spec) => spec.name === name);
+  const below = specs.filter((other) => other.name.startsWith(`${name} `));
+  const described = (spec?.args ?? []).filter(describe);
+  return page(
+    `Usage: jig ${spec ? usageOf(spec) : `${name} COMMAND`} [FLAGS]`,
+    spec?.description,
+    spec?.help?.trimEnd(),
+    spec?.aliases && `Also: ${spec.aliases.map((alias) => `jig ${alias}`).join(", ")}`,
+    section("Commands", below.map((other) => [usageOf(other), other.description])),
+    section("Arguments", described.map((arg) => [arg.name.toUpperCase(), describe(arg)])),
+    section("Flags", flagRows([...spec?.flags ?? [], ...COMMON_FLAGS])),
+  );
+}

@@ -1,0 +1,31 @@
+import { JigError } from "../plugins/_kit/error.ts";
+import { encodingOf } from "../plugins/_kit/sniff.ts";
+import { clearProgress, showProgress, stderr } from "./output.ts";
+
+/** Several times the largest context window. */
+const MAX_BYTES = 32 * 1024 * 1024;
+const HINT_MS = 2000;
+
+/** Whether somebody is there to answer a question. */
+export function isInteractive(): boolean {
+  return Deno.stdin.isTerminal() && stderr.terminal;
+}
+
+/** All that is piped in; `undefined` if the input is a terminal. */
+export async function readPiped(): Promise<string | undefined> {
+  if (Deno.stdin.isTerminal()) return undefined;
+  const hint = setTimeout(() => showProgress("Waiting for the piped input to end…"), HINT_MS);
+  let decoder: TextDecoder | undefined;
+  let text = "", total = 0;
+  try {
+    const buffer = new Uint8Array(64 * 1024);
+    for (let size; (size = await Deno.stdin.read(buffer)) !== null;) {
+      if ((total += size) > MAX_BYTES) throw new JigError("usage", "The piped input is over the limit of 32 MiB.");
+      text += (decoder ??= new TextDecoder(encodingOf(buffer))).decode(buffer.subarray(0, size), { stream: true });
+    }
+    return text + (decoder?.decode() ?? "");
+  } finally {
+    clearTimeout(hint);
+    clearProgress();
+  }
+}

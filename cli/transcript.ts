@@ -1,0 +1,100 @@
+// Shows a turn as it happens. In a pipe stdout gets the final reply alone; a terminal gets every reply as it streams.
+import type { AgentEvent, Result } from "../lib/agent/protocol.ts";
+import type { ToolMessage } from "../lib/session/message.ts";
+import { controlFilter, plain } from "../plugins/_kit/controls.ts";
+import { colourDiff } from "../plugins/_kit/style.ts";
+import { oneLine } from "../plugins/_kit/table.ts";
+import { count, dollars } from "../plugins/_kit/text.ts";
+import { showProgress, stderr, stdout, warn } from "./output.ts";
+
+const DIFF_LINES = 40;
+const OUTPUT_LINES = 4;
+
+export class Transcript {
+  #filter = controlFilter();
+  #midLine = false;
+  /** What the model last said, held back until it is known whether that is its final reply. */
+  #held = "";
+  #model = "";
+  /** Calls whose diff the user has seen in a question. */
+  readonly #asked = new Set<string>();
+
+  show(event: AgentEvent): void {
+    const { dim, cyan } = stderr.style;
+    if (event.type === "text") return this.#stream(event.text);
+    if (event.type === "reasoning") return this.#progress("Thinking…");
+    if (event.type === "tool_progress") return this.#progress(event.text.trimEnd().split("\n").at(-1)!);
+    if (this.#midLine) stdout.write("\n");
+    this.#midLine = false;
+    this.#filter = controlFilter();
+
+    if (event.type === "turn_start") this.#model = event.model;
+    else if (event.type === "notice") warn(event.text);
+    else if (event.type === "question") this.#asked.add(event.callId);
+    else if (event.type === "result") this.#finish(event);
+    else if (event.type === "retry") {
+      warn(
+        `${event.reason} Trying again in ${(event.waitMs / 1000).toFixed(1)} s (attempt ${
+          event.attempt + 1
+        } of ${event.attempts}).`,
+      );
+    } else if (event.type === "tool_start") {
+      this.#release();
+      stderr.line(
+        `${cyan(`● ${oneLine(event.tool)}`)} ${dim(oneLine(event.title, stderr.columns - event.tool.length - 4))}`,
+      );
+    } else if (event.type === "message") {
+      const { message } = event;
+      if (message.role === "tool") this.#outcome(message);
+      if (message.role !== "assistant") return this.#progress("Waiting for the model…");
+      this.#release();
+      if (!stdout.terminal) this.#held = plain(message.content);
+    }
+  }
+
+  #stream(chunk: string): void {
+    if (!stdout.terminal) return;
+    const text = this.#filter(chunk);
+    if (!text) return;
+    stdout.write(text);
+    this.#midLine = !text.endsWith("\n");
+  }
+
+  #progress(text: string): void {
+    if (stderr.terminal && !this.#midLine) showProgress(`  ${oneLine(text, stderr.columns - 3)}`);
+  }
+
+  #release(): void {
+    if (this.#held.trim()) stderr.line(this.#held);
+    this.#held = "";
+  }
+
+  #outcome({ name, content, isError, diff, callId }: ToolMessage): void {
+    const { red, dim } = stderr.style;
+    const indented = (text: string): void => stderr.line(text.replace(/^/gm, "  "));
+    if (diff && !this.#asked.has(callId)) {
+      const lines = plain(diff).trimEnd().split("\n").slice(2);
+      if (lines.length > DIFF_LINES) {
+        lines.splice(DIFF_LINES, Infinity, `… ${count(lines.length - DIFF_LINES, "more line")}`);
+      }
+      indented(colourDiff(lines.join("\n"), stderr.style));
+    } else if (isError || name === "Bash") {
+      const lines = plain(content).trimEnd().split("\n");
+      const tail = lines.slice(-OUTPUT_LINES).map((line) =>
+        oneLine(line, isError ? 1000 : Math.min(1000, stderr.columns - 3))
+      );
+      if (lines.length > tail.length) tail.unshift(`… ${count(lines.length - tail.length, "line")}`);
+      indented((isError ? red : dim)(tail.join("\n")));
+    }
+  }
+
+  #finish({ usage, costUsd, sessionId, error }: Result): void {
+    if (this.#held.trim()) stdout.line(this.#held);
+    const tokens = usage.input + usage.cacheRead + usage.cacheWrite + usage.output;
+    if (error && !tokens) return;
+    const cost = costUsd === null ? "cost unknown" : dollars(costUsd);
+    stderr.line(
+      stderr.style.dim(oneLine(`${this.#model} · ${count(tokens, "token")} · ${cost} · session ${sessionId}`)),
+    );
+  }
+}

@@ -1,0 +1,194 @@
+// An agent from outside: commands in, numbered events out.
+import { JigError, kindOf, messageOf } from "../../plugins/_kit/error.ts";
+import { randomId } from "../../plugins/_kit/text.ts";
+import { updateProject } from "../config/trust.ts";
+import { resolveModel } from "../model/providers.ts";
+import { joinRules, parseRules } from "../permission/rules.ts";
+import { INTERRUPTED, type StoredMessage } from "../session/message.ts";
+import { Bus } from "./bus.ts";
+import { type Conversation, fire, post } from "./conversation.ts";
+import { runTurn } from "./loop.ts";
+import type { AgentCommand, AgentEvent, Answer, Question, Result, SubscribeOptions } from "./protocol.ts";
+import { type Input, Turn } from "./turn.ts";
+
+/** A conversation with a model that can use tools. */
+export interface Agent extends AsyncDisposable {
+  /** The id that resumes the conversation. */
+  readonly sessionId: string;
+  /** The model in use, as it was named. */
+  readonly model: string;
+  /** The conversation as the model sees it. */
+  readonly messages: readonly StoredMessage[];
+  /** Runs one turn to its end. A turn that fails still resolves, with `error` set. */
+  run(prompt: string): Promise<Result>;
+  /** Takes a command at once, or throws a `JigError` that says why not. */
+  send(command: AgentCommand): void;
+  /** The agent's events, until it is closed. */
+  subscribe(options?: SubscribeOptions): AsyncIterableIterator<AgentEvent>;
+  /** Cancels any turn, and gives up the session. */
+  close(): Promise<void>;
+}
+
+export class Engine implements Agent {
+  readonly #conversation: Conversation;
+  readonly #bus: Bus;
+  readonly #reminders: string[] = [];
+  readonly #questions = new Map<string, (answer: Answer) => void>();
+  #running: { turn: Turn; result: Promise<Result> } | undefined;
+  #started = false;
+  #closed: Promise<void> | undefined;
+
+  /** Unless `interactive`, a call that needs approval is refused. */
+  constructor(setup: Omit<Conversation, "emit" | "ask">, interactive: boolean) {
+    this.#bus = new Bus(setup.session.id);
+    this.#conversation = {
+      ...setup,
+      emit: (event) => {
+        const room = this.#bus.emit(event);
+        return this.#running?.turn.signal.aborted ? undefined : room;
+      },
+      ask: interactive ? (question, signal) => this.#ask({ ...question, id: randomId() }, signal) : undefined,
+    };
+    for (const text of [...setup.workspace.warnings, ...setup.session.warnings]) {
+      this.#bus.emit({ type: "notice", text });
+    }
+  }
+
+  get sessionId(): string {
+    return this.#conversation.session.id;
+  }
+
+  get model(): string {
+    return this.#conversation.model.spec;
+  }
+
+  get messages(): readonly StoredMessage[] {
+    return this.#conversation.session.messages;
+  }
+
+  async run(prompt: string): Promise<Result> {
+    this.send({ type: "prompt", text: prompt });
+    return await this.#running!.result;
+  }
+
+  send(command: AgentCommand): void {
+    if (this.#closed) throw new JigError("usage", "The agent is closed.");
+    if ("text" in command && !command.text?.trim()) throw new JigError("usage", `The ${command.type} has no text.`);
+    switch (command.type) {
+      case "prompt": {
+        this.#mustBeIdle();
+        const turn = new Turn(this.#conversation, this.#reminders);
+        this.#running = { turn, result: Promise.resolve().then(() => this.#play(turn, command)) };
+        return;
+      }
+      case "steer":
+        if (!this.#running) throw new JigError("idle", "No turn is running. Send a prompt instead.");
+        return void this.#running.turn.steers.push(command);
+      case "remind":
+        return void this.#reminders.push(command.text);
+      case "cancel":
+        this.#running?.turn.cancel();
+        return this.#bus.release();
+      case "answer":
+        if (["once", "session", "always", "no"].includes(command.answer)) {
+          return this.#questions.get(command.id)?.(command);
+        }
+        throw new JigError("usage", `An answer is once, session, always or no, not ${JSON.stringify(command.answer)}.`);
+      case "switch":
+        this.#mustBeIdle();
+        this.#conversation.model = resolveModel(this.#conversation.workspace, command.model);
+        return void this.#bus.emit({ type: "model", model: this.model });
+      default:
+        throw new JigError("usage", `There is no command ${JSON.stringify((command as AgentCommand).type)}.`);
+    }
+  }
+
+  subscribe(options?: SubscribeOptions): AsyncIterableIterator<AgentEvent> {
+    return this.#bus.subscribe(options);
+  }
+
+  close(): Promise<void> {
+    if (!this.#closed) this.send({ type: "cancel" });
+    return this.#closed ??= (async () => {
+      const conversation = this.#conversation;
+      await this.#running?.result;
+      const scope = { conversation, signal: new AbortController().signal };
+      if (this.#started) await fire(scope, "session_end", { messages: this.messages });
+      conversation.session.close();
+      this.#bus.close();
+    })();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  #mustBeIdle(): void {
+    if (this.#running) {
+      throw new JigError("busy", "Busy: a turn is running. Steer it, cancel it, or wait for its result.");
+    }
+  }
+
+  async #play(turn: Turn, prompt: Input): Promise<Result> {
+    const { session, emit } = this.#conversation;
+    let error: Result["error"];
+    try {
+      await emit({ type: "turn_start", model: this.model });
+      await this.#prepare(turn);
+      await runTurn(turn, prompt);
+      await fire(turn, "turn_end", { assistant_output: turn.text, messages: session.messages });
+      session.flush();
+    } catch (cause) {
+      error = turn.signal.aborted
+        ? { kind: "interrupted", message: "Interrupted." }
+        : { kind: kindOf(cause), message: messageOf(cause) };
+    }
+    const result: Result = { type: "result", text: turn.text, sessionId: session.id, ...turn.spend };
+    if (error) result.error = error;
+    if (turn.steers.length) result.unsent = turn.steers.map(({ text }) => text);
+    this.#running = undefined;
+    this.#bus.emit(result);
+    return result;
+  }
+
+  /** Records the model, and closes the calls that a crash left without a result. */
+  async #prepare(turn: Turn): Promise<void> {
+    const { session } = this.#conversation;
+    if (session.model !== this.model) session.record({ type: "model", model: this.model });
+    const last = session.messages.findLastIndex((message) => message.role !== "tool");
+    const [reply, ...results] = session.messages.slice(Math.max(0, last));
+    for (const { id, name } of reply?.role === "assistant" ? reply.calls ?? [] : []) {
+      if (results.some((result) => result.role === "tool" && result.callId === id)) continue;
+      await post(this.#conversation, { role: "tool", callId: id, name, content: INTERRUPTED, isError: true });
+    }
+    if (this.#started) return;
+    this.#started = true;
+    turn.reminders.push(...(await fire(turn, "session_start", { messages: session.messages })).context);
+  }
+
+  async #ask(question: Question, signal: AbortSignal): Promise<Answer> {
+    const conversation = this.#conversation;
+    const { id, rules } = question;
+    signal.throwIfAborted();
+    const answered = Promise.withResolvers<Answer>();
+    const refuse = (): void => answered.resolve({ answer: "no" });
+    this.#questions.set(id, answered.resolve);
+    signal.addEventListener("abort", refuse);
+    await conversation.emit({ type: "question", ...question });
+    const { answer, note } = await answered.promise;
+    signal.removeEventListener("abort", refuse);
+    this.#questions.delete(id);
+    await conversation.emit({ type: "answer", id, answer, note });
+    if (answer === "session" || answer === "always") {
+      conversation.rules = joinRules(conversation.rules, parseRules({ allow: rules }, { source: "your answer" }));
+    }
+    if (answer === "always") {
+      await updateProject(
+        conversation.workspace,
+        (record) => record.allow = [...new Set([...record.allow ?? [], ...rules])],
+      )
+        .catch((error) => conversation.emit({ type: "notice", text: `The rule was not saved: ${messageOf(error)}` }));
+    }
+    return { answer, note };
+  }
+}

@@ -1,0 +1,145 @@
+// The way of a tool call: hooks, rules, the user, the tool, the cap, hooks again. Whatever goes wrong is a result.
+import { JigError, messageOf } from "../../plugins/_kit/error.ts";
+import { isRecord, shellQuote } from "../../plugins/_kit/text.ts";
+import { judge, sceneOf } from "../permission/decide.ts";
+import type { Verdict } from "../permission/verdict.ts";
+import { findFault } from "../schema.ts";
+import { INTERRUPTED, type ToolCall, type ToolMessage } from "../session/message.ts";
+import { type AgentTool, fire, post, type Scope } from "./conversation.ts";
+import { capOutput } from "./output.ts";
+import { titleOf, type ToolContext, type ToolOutput } from "../tool.ts";
+
+/** How long a cancelled tool has to stop and report before the turn ends without it. */
+const ABANDON_MS = 120;
+
+type Ready = () => Promise<ToolOutput>;
+
+/** Runs the calls of one step, and stores a result for each, in order. Neighbours that only read run together. */
+export async function runCalls(scope: Scope, calls: ToolCall[]): Promise<ToolMessage[]> {
+  const { conversation } = scope;
+  const results: ToolMessage[] = [];
+  const running: { call: ToolCall; output: Promise<ToolOutput> }[] = [];
+  const settle = async (): Promise<void> => {
+    for (const { call, output } of running.splice(0)) {
+      results.push(await conclude(scope, call, await output));
+      await post(conversation, results.at(-1)!);
+    }
+  };
+  for (const asked of calls) {
+    const effect = conversation.tools.get(asked.name)?.effect;
+    const alone = effect !== "none" && effect !== "read";
+    if (alone) await settle();
+    const call = { ...asked };
+    const ready = await admit(scope, call).catch((error): Ready => () => Promise.reject(error));
+    running.push({ call, output: ready().catch((error) => ({ text: failure(scope, error), isError: true })) });
+    if (alone) await settle();
+  }
+  await settle();
+  return results;
+}
+
+function failure({ signal }: Scope, error: unknown): string {
+  return signal.aborted ? INTERRUPTED : messageOf(error);
+}
+
+/** Settles whether the call may run, and leaves the final arguments in `call`. It throws the reason if not. */
+async function admit(scope: Scope, call: ToolCall): Promise<Ready> {
+  const { conversation, signal } = scope;
+  const { tools, workspace, session, emit } = conversation;
+  signal.throwIfAborted();
+  const tool = tools.get(call.name);
+  const before = tool && await fire(scope, "pre_tool_execution", eventFields(call));
+  if (before?.changed.tool_arguments) call.input = JSON.parse(before.changed.tool_arguments);
+  await emit({
+    type: "tool_start",
+    callId: call.id,
+    tool: call.name,
+    title: titleOf(tool, call.input),
+    input: call.input,
+  });
+  if (!tool) {
+    throw new JigError("tool", `There is no tool "${call.name}". The tools are: ${[...tools.keys()].join(", ")}.`);
+  }
+  if (before?.blocked) throw new JigError("refused", `Not run. ${before.blocked}`);
+
+  const input = withoutNulls(call.input, tool);
+  const fault = tool.parameters && findFault(tool.parameters, input);
+  if (fault) throw new JigError("tool", `The arguments of ${tool.name} are not valid. ${fault}`);
+  const progress = (text: string): void => void emit({ type: "tool_progress", callId: call.id, text });
+  const context = { ...scope, sessionId: session.id, callId: call.id, cwd: workspace.cwd, progress };
+  const verdict = judge(conversation.rules, tool, input, sceneOf(workspace));
+  if (verdict.decision === "deny") throw new JigError("refused", `Not run. ${verdict.reason}`);
+  if (verdict.decision === "ask") await approve(tool, input, verdict, context);
+
+  return async () => {
+    signal.throwIfAborted();
+    const output = await unlessAbandoned(Promise.try(() => tool.run(input, context)), signal);
+    const result = typeof output === "string" ? { text: output } : output;
+    if (typeof result?.text !== "string") {
+      throw new JigError("tool", `${tool.name} returned neither a string nor {text}.`);
+    }
+    return { ...result, text: [result.text, ...before?.context ?? []].join("\n\n") };
+  };
+}
+
+/** Models write `null` for an optional argument that they mean to leave out. */
+function withoutNulls(input: Record<string, unknown>, { parameters }: AgentTool): Record<string, unknown> {
+  const schemas = isRecord(parameters?.properties) ? parameters.properties : {};
+  const takesNull = (key: string): boolean => /null/.test(JSON.stringify(schemas[key]) ?? "null");
+  return Object.fromEntries(Object.entries(input).filter(([key, value]) => value !== null || takesNull(key)));
+}
+
+async function approve(
+  tool: AgentTool,
+  input: Record<string, unknown>,
+  { reason, rules = [] }: Verdict,
+  context: ToolContext & Scope,
+): Promise<void> {
+  const { conversation, callId, signal } = context;
+  if (!conversation.ask) {
+    const fix = rules.length
+      ? ` To allow it, the user can pass ${rules.map((rule) => `--allow ${shellQuote(rule)}`).join(" ")}.`
+      : "";
+    throw new JigError("refused", `Not run: it needs approval, and nobody is here to give it. ${reason}${fix}`);
+  }
+  const diff = await unlessAbandoned(Promise.try(() => tool.preview?.(input, context)), signal);
+  const { answer, note } = await conversation.ask({ callId, tool: tool.name, input, reason, rules, diff }, signal);
+  if (answer === "no") {
+    throw new JigError("refused", `Not run: the user refused it${note ? `, and said: ${note}` : "."}`);
+  }
+}
+
+function unlessAbandoned<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const abandon = (): void => void (timer = setTimeout(() => reject(signal.reason), ABANDON_MS));
+    if (signal.aborted) abandon();
+    signal.addEventListener("abort", abandon);
+    work.then(resolve, reject).finally(() => {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", abandon);
+    });
+  });
+}
+
+async function conclude(scope: Scope, call: ToolCall, output: ToolOutput): Promise<ToolMessage> {
+  const cap = (text: string): string => capOutput(text, `${scope.conversation.workspace.folders.cache}/output`);
+  const { isError, images, diff } = output;
+  const message: ToolMessage = { role: "tool", callId: call.id, name: call.name, content: "", isError, images, diff };
+  const text = cap(output.text || "(no output)");
+  const after = await fire(scope, "post_tool_execution", {
+    ...eventFields(call),
+    tool_result: text,
+    is_error: Boolean(isError),
+  });
+  // A hook that redacts must not let the raw result through by failing.
+  if (after.blocked) {
+    return { ...message, content: `The result is withheld. ${after.blocked}`, isError: true, images: undefined };
+  }
+  const content = after.changed.tool_result === undefined ? text : cap(after.changed.tool_result || "(no output)");
+  return { ...message, content: [content, ...after.context.map(cap)].join("\n\n") };
+}
+
+function eventFields({ id, name, input }: ToolCall): { call_id: string; tool_name: string; tool_arguments: string } {
+  return { call_id: id, tool_name: name, tool_arguments: JSON.stringify(input) };
+}

@@ -1,0 +1,98 @@
+// The agent loop: request, stream, run tools, repeat.
+import { JigError } from "../../plugins/_kit/error.ts";
+import { count, dollars } from "../../plugins/_kit/text.ts";
+import type { ToolCall, ToolMessage } from "../session/message.ts";
+import { fire, post } from "./conversation.ts";
+import { type Step, takeStep } from "./step.ts";
+import type { Input, Turn } from "./turn.ts";
+
+/** How often the same call may fail, or replies be unusable, with no call succeeding in between. */
+const MAX_FAILURES = 5;
+
+// The first request does not wait for the shell parser and the validator.
+let calls: Promise<typeof import("./calls.ts")> | undefined;
+
+/** Ends when the model has nothing more to do. It throws if a cancel, the provider or a limit ends the turn first. */
+export async function runTurn(turn: Turn, prompt: Input): Promise<void> {
+  const { conversation, signal } = turn;
+  const refusal = await hear(turn, prompt);
+  if (refusal) throw new JigError("blocked", refusal);
+  const start = await fire(turn, "turn_start", { user_input: prompt.text, system_prompt: turn.system });
+  turn.system = [start.changed.system_prompt ?? turn.system, ...start.system].join("\n\n");
+  turn.reminders.push(...start.context);
+
+  const failures = new Map<string, number>();
+  for (let steps = 0;; steps++) {
+    signal.throwIfAborted();
+    checkLimits(turn, steps);
+    while (turn.steers.length) {
+      const refusal = await hear(turn, turn.steers.shift()!);
+      if (refusal) await conversation.emit({ type: "notice", text: refusal });
+    }
+    const step = await takeStep(turn);
+    const results = await answerCalls(turn, step);
+    signal.throwIfAborted();
+    turn.reminders.push(...(await fire(turn, "step_end")).context);
+    countFailures(failures, step, results);
+    if (!step.calls.length && !turn.steers.length) return;
+  }
+}
+
+/** The one way in for the user's words. Gives the reason if a hook refused them. */
+async function hear(turn: Turn, { text, images }: Input): Promise<string | undefined> {
+  const { conversation } = turn;
+  const { messages } = conversation.session;
+  const { changed, context, blocked } = await fire(turn, "pre_send_message", { user_input: text, messages });
+  if (blocked) return `The message was not sent. ${blocked}`;
+  const content = changed.user_input ?? text;
+  await post(conversation, { role: "user", content, images });
+  turn.reminders.push(
+    ...context,
+    ...(await fire(turn, "post_send_message", { user_input: content, messages })).context,
+  );
+}
+
+async function answerCalls(turn: Turn, step: Step): Promise<ToolMessage[]> {
+  if (!step.calls.length) return [];
+  if (!step.fault) return await (await (calls ??= import("./calls.ts"))).runCalls(turn, step.calls);
+  for (const { id, name } of step.calls) {
+    await post(turn.conversation, { role: "tool", callId: id, name, content: step.fault.text, isError: true });
+  }
+  return [];
+}
+
+function checkLimits({ conversation, spend }: Turn, steps: number): void {
+  const { limits: { maxSteps = Infinity, maxCostUsd }, model } = conversation;
+  if (steps >= maxSteps) throw new JigError("max_steps", `Stopped at the limit of ${count(maxSteps, "step")}.`);
+  if (maxCostUsd === undefined) return;
+  if (spend.costUsd === null) {
+    const fix = `Give its price under "models" in config.yaml, or drop the limit.`;
+    throw new JigError(
+      "max_cost",
+      `Stopped: what ${model.id} costs is unknown, so the cost limit cannot be kept. ${fix}`,
+    );
+  }
+  if (spend.costUsd < maxCostUsd) return;
+  throw new JigError(
+    "max_cost",
+    `Stopped at the cost limit of ${dollars(maxCostUsd)}, having spent ${dollars(spend.costUsd)}.`,
+  );
+}
+
+function countFailures(failures: Map<string, number>, { calls, fault }: Step, results: ToolMessage[]): void {
+  const countTo = (key: string): boolean => failures.set(key, (failures.get(key) ?? 0) + 1).get(key)! >= MAX_FAILURES;
+  if (fault && countTo("unusable")) {
+    const what = fault.kind === "length" ? "were cut off at the output limit" : "had broken arguments";
+    throw new JigError(fault.kind, `Stopped: the model's tool calls ${what} ${MAX_FAILURES} times in a row.`);
+  }
+  if (results.some((result) => !result.isError)) return failures.clear();
+  const keyOf = ({ name, input }: ToolCall): string => JSON.stringify([name, input]);
+  for (const [key, result] of new Map(results.map((result, i) => [keyOf(calls[i]), result]))) {
+    if (!countTo(key)) continue;
+    const last = result.content.split("\n")[0].slice(0, 300).toWellFormed();
+    throw new JigError(
+      "repeated_failure",
+      `Stopped: the same ${result.name} call failed ${MAX_FAILURES} times. ${last}`,
+    );
+  }
+}

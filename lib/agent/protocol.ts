@@ -1,0 +1,91 @@
+// What goes into an agent and what comes out. All of it is plain JSON.
+import type { Retry } from "../model/complete.ts";
+import type { Image, Spend, StoredMessage } from "../session/message.ts";
+
+/** What an agent can be told. A refusal is a `JigError` whose `kind` is `busy`, `idle` or `usage`. */
+export type AgentCommand =
+  /** Starts a turn. Refused with `busy` during one. */
+  | { type: "prompt"; text: string; images?: Image[] }
+  /** Adds a message to the running turn, before its next step. Refused with `idle` outside one. */
+  | { type: "steer"; text: string; images?: Image[] }
+  /** Adds text to the next request and the rest of its turn. It is never stored. */
+  | { type: "remind"; text: string }
+  /** Ends the running turn, if there is one. */
+  | { type: "cancel" }
+  /** Answers a question. One that is no longer open is ignored. */
+  | ({ type: "answer"; id: string } & Answer)
+  /** Goes on with another model. Refused with `busy` during a turn. */
+  | { type: "switch"; model: string };
+
+/** The user's decision about one call. */
+export interface Answer {
+  /** `session` adds the question's rules until the agent is closed, and `always` saves them for the project. */
+  answer: "once" | "session" | "always" | "no";
+  /** With `no`: what the model is told to do instead. */
+  note?: string;
+}
+
+/** A call that needs the user's approval. */
+export interface Question {
+  /** What the answer must name. */
+  id: string;
+  /** The call. */
+  callId: string;
+  /** The tool's name. */
+  tool: string;
+  /** The arguments that it would run with. */
+  input: Record<string, unknown>;
+  /** Why no rule settled it. */
+  reason: string;
+  /** The rules that a lasting answer adds. With none, only `once` and `no` make sense. */
+  rules: string[];
+  /** What it would change. */
+  diff?: string;
+}
+
+/** How a turn ended. Its usage and cost are this turn's alone. */
+export interface Result extends Spend {
+  /** Tells a result from other events. */
+  type: "result";
+  /** The last thing that the model said. */
+  text: string;
+  /** The id that resumes the conversation. */
+  sessionId: string;
+  /** Why the turn ended early. */
+  error?: { kind: string; message: string };
+  /** Steering messages that the turn ended too early to deliver. */
+  unsent?: string[];
+}
+
+/** An event, before it has its number. */
+export type EventBody =
+  | { type: "turn_start"; model: string }
+  /** A message was stored: the user's, the model's, or a tool's result. */
+  | { type: "message"; message: StoredMessage }
+  /** A piece of the reply that is arriving. */
+  | { type: "text" | "reasoning"; text: string }
+  /** The pieces since the last `message` are void, and the request will be repeated. */
+  | ({ type: "retry" } & Retry)
+  | { type: "tool_start"; callId: string; tool: string; title: string; input: Record<string, unknown> }
+  | { type: "tool_progress"; callId: string; text: string }
+  | ({ type: "question" } & Question)
+  | ({ type: "answer"; id: string } & Answer)
+  /** Something that the user should know, and that does not end the turn. */
+  | { type: "notice"; text: string }
+  | { type: "model"; model: string }
+  /** The turn is over, and the agent already takes the next prompt. */
+  | Result;
+
+/** What an agent reports. `seq` counts up from 1 without gaps. */
+export type AgentEvent = EventBody & { seq: number; sessionId: string };
+
+/** How to listen to an agent. */
+export interface SubscribeOptions {
+  /**
+   * What happens when the listener is 1,024 events behind. By default the turn waits for it. A droppable listener is
+   * removed instead, and its stream ends with an `evicted` error.
+   */
+  droppable?: boolean;
+  /** Starts after the event with this number, which must be among the last 4,096. Default: the next event. */
+  after?: number;
+}

@@ -1,0 +1,147 @@
+// What `config.yaml` may hold, and how one such file is read.
+import { JigError } from "../../plugins/_kit/error.ts";
+import { readText } from "../../plugins/_kit/file.ts";
+import { isRecord } from "../../plugins/_kit/text.ts";
+import type { JsonSchema } from "../tool.ts";
+
+export interface ProviderSettings {
+  base_url?: string;
+  protocol?: "chat" | "responses" | "anthropic";
+  key_env?: string;
+  headers?: Record<string, string>;
+  body?: Record<string, unknown>;
+  max_tokens_field?: string;
+  stall_timeout?: number;
+}
+
+export interface ModelSettings {
+  context_window?: number;
+  max_output?: number;
+  price?: { input: number; output: number; cache_read?: number; cache_write?: number };
+}
+
+export interface PermissionSettings {
+  allow?: string[];
+  deny?: string[];
+  allow_all?: boolean;
+}
+
+export interface Settings {
+  version?: 1;
+  model?: string;
+  providers?: Record<string, ProviderSettings>;
+  models?: Record<string, ModelSettings>;
+  permissions?: PermissionSettings;
+  retries?: number;
+  stall_timeout?: number;
+  pass_env?: string[];
+  disabled_tools?: string[];
+  plugins?: Record<string, Record<string, unknown>>;
+}
+
+const MAX_FILE_BYTES = 1024 * 1024;
+
+export function object(properties: Record<string, JsonSchema>, more: JsonSchema = {}): JsonSchema {
+  return { type: "object", properties, additionalProperties: false, ...more };
+}
+
+export function mapOf(values: JsonSchema, description?: string): JsonSchema {
+  return { type: "object", additionalProperties: values, description };
+}
+
+export function listOf(items: JsonSchema, description?: string): JsonSchema {
+  return { type: "array", items, description };
+}
+
+export const TEXT = { type: "string" };
+const RATE = { type: "number", minimum: 0 };
+const STALL = {
+  type: "number",
+  exclusiveMinimum: 0,
+  description: "Seconds that a reply may stay silent. Default 300.",
+};
+
+export const PERMISSIONS_SCHEMA: JsonSchema = object({
+  allow: listOf(TEXT, "What the model may do without asking."),
+  deny: listOf(TEXT, "What the model may never do. Deny always wins."),
+  allow_all: { type: "boolean", description: "Allow all that no rule denies." },
+});
+
+export const SETTINGS_SCHEMA: JsonSchema = object({
+  version: { enum: [1], description: "The version of this format. Default 1." },
+  model: { ...TEXT, description: "The model to use, as provider/name[+key=value]." },
+  providers: mapOf(
+    object({
+      base_url: TEXT,
+      protocol: { enum: ["chat", "responses", "anthropic"] },
+      key_env: { ...TEXT, description: "The variable that holds the key. Default <NAME>_API_KEY." },
+      headers: mapOf(TEXT, "Added to every request."),
+      body: { type: "object", description: "Fields added to every request." },
+      max_tokens_field: { enum: ["max_tokens", "max_completion_tokens"] },
+      stall_timeout: STALL,
+    }),
+    "Endpoints by name: new ones, or changes to the built-in ones.",
+  ),
+  models: mapOf(
+    object({
+      context_window: { type: "integer", minimum: 1 },
+      max_output: { type: "integer", minimum: 1, description: "The most tokens in one reply." },
+      price: object({ input: RATE, output: RATE, cache_read: RATE, cache_write: RATE }, {
+        required: ["input", "output"],
+        description: "US dollars per million tokens.",
+      }),
+    }),
+    "Facts about models, by provider/name.",
+  ),
+  permissions: PERMISSIONS_SCHEMA,
+  retries: {
+    type: "integer",
+    minimum: 0,
+    maximum: 100,
+    description: "How often a failed request is repeated. Default 4.",
+  },
+  stall_timeout: STALL,
+  pass_env: listOf(TEXT, "Provider key variables that the agent's commands get all the same."),
+  disabled_tools: listOf(TEXT, "Tools that the model is not offered."),
+  plugins: mapOf({ type: "object" }, "Each plugin's own settings, by its name."),
+});
+
+/** Reads a YAML file that must fit `schema`; `undefined` if there is no such file. */
+export async function readChecked<T>(path: string, schema: JsonSchema): Promise<T | undefined> {
+  const text = readText(path, MAX_FILE_BYTES);
+  return text === undefined ? undefined : await parseChecked<T>(text, path, schema);
+}
+
+export async function parseChecked<T>(text: string, path: string, schema: JsonSchema): Promise<T> {
+  const [{ parseYaml }, { findFault }] = await Promise.all([
+    import("../../plugins/_kit/yaml.ts"),
+    import("../schema.ts"),
+  ]);
+  const value = withoutBlanks(parseYaml(text, path) ?? {});
+  const fault = findFault(schema, value);
+  if (!fault) return value as T;
+  const keys = /Unknown key "([^"]*\.)?(api_?)?key"/i.test(fault)
+    ? " Keys are stored by `jig auth set`, not here."
+    : "";
+  throw new JigError("config", `${path}: ${fault}${keys}`);
+}
+
+/** A key with nothing after it, as is left when its entries are commented out, counts as absent. */
+function withoutBlanks(value: unknown): unknown {
+  if (!isRecord(value)) return value;
+  const kept = Object.entries(value).filter(([, item]) => item !== null);
+  return Object.fromEntries(kept.map(([key, item]) => [key, key === "body" ? item : withoutBlanks(item)]));
+}
+
+/** `over` wins. A provider is replaced whole, so that one layer's headers never go to the other's address. */
+export function mergeSettings(under: Settings, over: Settings): Settings {
+  const plugins = { ...under.plugins };
+  for (const [name, section] of Object.entries(over.plugins ?? {})) plugins[name] = { ...plugins[name], ...section };
+  return {
+    ...under,
+    ...over,
+    providers: { ...under.providers, ...over.providers },
+    models: { ...under.models, ...over.models },
+    plugins,
+  };
+}

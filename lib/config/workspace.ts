@@ -1,0 +1,108 @@
+// Puts the layers of settings together: the user's, and as much of the project's as its trust allows.
+import { stat } from "../../plugins/_kit/file.ts";
+import { ancestors, resolve, shorten } from "../../plugins/_kit/path.ts";
+import { joinRules, parseRules, type Rules } from "../permission/rules.ts";
+import { type Env, findPlace, type Place } from "./folders.ts";
+import {
+  mergeSettings,
+  object,
+  PERMISSIONS_SCHEMA,
+  type PermissionSettings,
+  readChecked,
+  type Settings,
+  SETTINGS_SCHEMA,
+} from "./settings.ts";
+import { checkTrust, projectStore, skippedNotice, type Trust } from "./trust.ts";
+
+/** A file of settings, as far as it is in force. */
+export interface Layer {
+  path: string;
+  settings: Settings;
+}
+
+export interface Workspace extends Place {
+  settings: Settings;
+  /** The user's own, without the project's. Only these may shape a plugin's grant. */
+  userSettings: Settings;
+  layers: Layer[];
+  rules: Rules;
+  trust: Trust;
+  /** What was skipped, for the user. */
+  warnings: string[];
+}
+
+const JCLI_SCHEMA = object({ permissions: PERMISSIONS_SCHEMA, hooks: { type: "object" } });
+
+export function userConfigPath({ folders }: Place): string {
+  return `${folders.config}/config.yaml`;
+}
+
+export function projectConfigPath({ project }: Place): string {
+  return resolve(project, ".jig/config.yaml");
+}
+
+/** `assumed` stands in for the recorded trust, to see what trusting would do. */
+export async function loadWorkspace(cwd: string, env: Env, assumed?: Trust): Promise<Workspace> {
+  const place = findPlace(cwd, env);
+  const record = projectStore(place).read().projects[place.project];
+  const trust = assumed ?? await checkTrust(place, record);
+  const user = await readLayer(userConfigPath(place));
+  const layers = user ? [user] : [];
+  const rules = layers.map((layer) => rulesOf(layer));
+  const warnings: string[] = [];
+
+  for (const folder of ancestors(place.project)) {
+    const own = folder === place.project;
+    for (const layer of await projectLayers(folder, user?.path)) {
+      // Deny rules hold whoever wrote them, also from a folder above, which a nested project must not hide.
+      const { permissions: { deny, ...loosening } = {}, version: _, ...others } = layer.settings;
+      const whole = rulesOf(layer, folder);
+      const honoured = own && trust.trusted;
+      layers.push(honoured ? layer : { path: layer.path, settings: { permissions: { deny } } });
+      rules.push(honoured ? whole : { allow: [], deny: whole.deny });
+      const skipped = [
+        ...Object.keys(others),
+        ...loosening.allow?.length || loosening.allow_all ? ["allow rules"] : [],
+      ];
+      if (!own || honoured || !skipped.length) continue;
+      warnings.push(skippedNotice(trust, `${skipped.join(", ")} in ${shorten(layer.path, folder)}`));
+    }
+  }
+  rules.push(parseRules({ allow: record?.allow }, { source: "your saved answers" }));
+  const settings = layers.map((layer) => layer.settings).reduce(mergeSettings, {});
+  return {
+    ...place,
+    settings,
+    userSettings: user?.settings ?? {},
+    layers,
+    rules: joinRules(...rules),
+    trust,
+    warnings,
+  };
+}
+
+async function readLayer(path: string): Promise<Layer | undefined> {
+  const settings = await readChecked<Settings>(path, SETTINGS_SCHEMA);
+  return settings && { path, settings };
+}
+
+async function projectLayers(folder: string, userPath: string | undefined): Promise<Layer[]> {
+  const config = resolve(folder, ".jig/config.yaml");
+  return [config === userPath ? undefined : await readLayer(config), await readJcli(resolve(folder, ".jcli"))]
+    .filter((layer) => layer !== undefined);
+}
+
+/** `.jcli` is one file with `permissions` and `hooks`, or a folder with a file for each. */
+async function readJcli(jcli: string): Promise<Layer | undefined> {
+  const isFolder = stat(jcli)?.isDirectory;
+  const path = isFolder ? `${jcli}/permissions.yaml` : jcli;
+  const permissions = isFolder
+    ? await readChecked<PermissionSettings>(path, PERMISSIONS_SCHEMA)
+    : (await readChecked<Settings>(path, JCLI_SCHEMA))?.permissions;
+  return permissions && { path, settings: { permissions } };
+}
+
+function rulesOf({ path, settings }: Layer, base?: string): Rules {
+  const { allow, deny, allow_all: allowAll } = settings.permissions ?? {};
+  return parseRules({ allow, deny, allowAll }, { source: path, base });
+}

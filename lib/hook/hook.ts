@@ -1,0 +1,197 @@
+// The events that plugins and shell hooks handle, and how their answers add up.
+import { messageOf } from "../../plugins/_kit/error.ts";
+import { isRecord, parseJson } from "../../plugins/_kit/text.ts";
+import type { Message } from "../session/message.ts";
+
+export const HOOK_EVENTS: readonly HookEvent[] = [
+  "session_start",
+  "pre_send_message",
+  "post_send_message",
+  "turn_start",
+  "pre_llm_request",
+  "post_llm_response",
+  "pre_tool_execution",
+  "post_tool_execution",
+  "step_end",
+  "turn_end",
+  "session_end",
+];
+
+/** A moment in a conversation that a handler can see or change. */
+export type HookEvent =
+  | "session_start"
+  | "pre_send_message"
+  | "post_send_message"
+  | "turn_start"
+  | "pre_llm_request"
+  | "post_llm_response"
+  | "pre_tool_execution"
+  | "post_tool_execution"
+  | "step_end"
+  | "turn_end"
+  | "session_end";
+
+/** A message as handlers see it. */
+export interface HookMessage {
+  /** `user`, `assistant`, `tool` or `system`. */
+  role: string;
+  /** The text. */
+  content: string;
+  /** The model's calls, each with its arguments as JSON text. */
+  tool_calls?: { id: string; name: string; arguments: string }[];
+  /** The call that a result answers. */
+  tool_call_id?: string;
+}
+
+/** The fields of an event that a handler may replace, by giving them back. */
+export interface HookFields {
+  /** The user's message. */
+  user_input?: string;
+  /** The conversation. */
+  messages?: HookMessage[];
+  /** The system prompt. */
+  system_prompt?: string;
+  /** The model's text. */
+  assistant_output?: string;
+  /** A call's arguments, as JSON text. */
+  tool_arguments?: string;
+  /** What a tool returned. */
+  tool_result?: string;
+}
+
+/** What a handler is told. Each event has the fields that concern it. */
+export interface HookPayload extends HookFields {
+  /** Which event this is. */
+  event: HookEvent;
+  /** The working folder. */
+  cwd: string;
+  /** The conversation's id. */
+  session_id: string;
+  /** The model, as `provider/name`. */
+  model?: string;
+  /** The tool that is called. */
+  tool_name?: string;
+  /** The call's id. */
+  call_id?: string;
+  /** Whether the call failed or was refused. */
+  is_error?: boolean;
+}
+
+/** What a handler answers. */
+export interface HookOutput extends HookFields {
+  /** Messages added to the end of this one request. */
+  inject_messages?: HookMessage[];
+  /** At `turn_start`: text added to the system prompt. */
+  append_system_prompt?: string;
+  /** Text for the model: after a tool's result, or else as a reminder that is never stored. */
+  additional_context?: string;
+  /** Text for the user. */
+  system_message?: string;
+  /** Stops what a `pre_` event announces. */
+  abort?: boolean;
+  /** Why it was stopped. */
+  reason?: string;
+}
+
+export interface Hook<Context> {
+  event: HookEvent;
+  /** Names the hook in messages. */
+  label: string;
+  /** A regular expression for the whole name of the tool. */
+  matcher?: string;
+  /** What a failure does. Default: it blocks a `pre_` event, and is only reported for any other. */
+  onError?: "block" | "continue";
+  /** Whether the hook wants the event at all, in this context. */
+  applies?(context: Context): boolean;
+  run(payload: HookPayload, context: Context): Promise<HookOutput | undefined>;
+}
+
+/** What all the handlers of one event made of it. */
+export interface HookOutcome {
+  changed: HookFields;
+  injected: HookMessage[];
+  system: string[];
+  context: string[];
+  notices: string[];
+  /** Why it must not go ahead. */
+  blocked?: string;
+}
+
+const TEXT_FIELDS = ["user_input", "system_prompt", "assistant_output", "tool_arguments", "tool_result"] as const;
+
+export function matches(hook: Pick<Hook<unknown>, "matcher">, name: string | undefined): boolean {
+  return !hook.matcher || hook.matcher === "*" || name === undefined || new RegExp(`^(?:${hook.matcher})$`).test(name);
+}
+
+/** Runs the hooks in order. Each sees what the ones before it replaced. */
+export async function runHooks<Context>(
+  hooks: Hook<Context>[],
+  payload: HookPayload,
+  context: Context,
+): Promise<HookOutcome> {
+  const outcome: HookOutcome = { changed: {}, injected: [], system: [], context: [], notices: [] };
+  for (const hook of hooks) {
+    let output: HookOutput;
+    try {
+      output = checked(await hook.run({ ...payload, ...outcome.changed }, context) ?? {});
+    } catch (error) {
+      const failure = messageOf(error).startsWith(hook.label)
+        ? messageOf(error)
+        : `${hook.label} failed: ${messageOf(error)}`;
+      outcome.notices.push(failure);
+      if ((hook.onError ?? (hook.event.startsWith("pre_") ? "block" : "continue")) === "continue") continue;
+      return { ...outcome, blocked: failure };
+    }
+    if (output.system_message) outcome.notices.push(output.system_message);
+    if (output.abort) {
+      return { ...outcome, blocked: `${hook.label} blocked it${output.reason ? `: ${output.reason}` : "."}` };
+    }
+    for (const field of [...TEXT_FIELDS, "messages"] as const) {
+      if (output[field] != null && field in payload) Object.assign(outcome.changed, { [field]: output[field] });
+    }
+    outcome.injected.push(...output.inject_messages ?? []);
+    if (output.append_system_prompt) outcome.system.push(output.append_system_prompt);
+    if (output.additional_context) outcome.context.push(output.additional_context);
+  }
+  return outcome;
+}
+
+function checked(output: HookOutput): HookOutput {
+  for (const field of [...TEXT_FIELDS, "append_system_prompt", "additional_context", "system_message"] as const) {
+    if (typeof (output[field] ?? "") !== "string") throw new Error(`"${field}" in its answer must be a string.`);
+  }
+  if (!isRecord(parseJson(output.tool_arguments ?? "{}"))) throw new Error(`"tool_arguments" must hold a JSON object.`);
+  for (const list of [output.messages ?? [], output.inject_messages ?? []]) {
+    if (Array.isArray(list) && list.every((message) => typeof message?.content === "string")) continue;
+    throw new Error("the messages in its answer must be a list of {role, content}.");
+  }
+  return output;
+}
+
+export function toHookMessage(message: Message): HookMessage {
+  const { role, content } = message;
+  if (message.role === "tool") return { role, content, tool_call_id: message.callId };
+  if (message.role === "user" || !message.calls?.length) return { role, content };
+  const calls = message.calls.map(({ id, name, input }) => ({ id, name, arguments: JSON.stringify(input) }));
+  return { role, content, tool_calls: calls };
+}
+
+/** A message that a handler left as it was is the original again, with its pictures and reasoning. */
+export function fromHookMessages(messages: HookMessage[], originals: Message[]): Message[] {
+  const keyOf = ({ role, content, tool_calls, tool_call_id }: HookMessage): string =>
+    JSON.stringify([role, content, tool_calls?.map((call) => [call.id, call.name, call.arguments]), tool_call_id]);
+  const known = new Map(originals.map((message) => [keyOf(toHookMessage(message)), message]));
+  return messages.map((message): Message => {
+    const { role, content, tool_calls, tool_call_id = "" } = message;
+    const original = known.get(keyOf(message));
+    if (original) return original;
+    if (role === "tool") return { role, content, callId: tool_call_id, name: "" };
+    if (role !== "assistant") return { role: "user", content };
+    const calls = tool_calls?.map(({ id, name, arguments: json }) => ({
+      id,
+      name,
+      input: { ...parseJson(json) as object },
+    }));
+    return { role, content, calls };
+  });
+}

@@ -1,0 +1,34 @@
+// Rates and context windows: the user's own, else the bundled table, which is loaded only when it is needed.
+import type { Usage } from "../session/message.ts";
+import type { PriceCalculation } from "@pydantic/genai-prices";
+import type { Model } from "./providers.ts";
+
+const PER_MILLION = 1e6;
+
+let table: Promise<typeof import("@pydantic/genai-prices")> | undefined;
+
+async function lookUp(model: Model, usage: Usage): Promise<PriceCalculation | null> {
+  const { calcPrice } = await (table ??= import("@pydantic/genai-prices"));
+  const tokens = {
+    input_tokens: usage.input + usage.cacheRead + usage.cacheWrite,
+    output_tokens: usage.output,
+    cache_read_tokens: usage.cacheRead,
+    cache_write_tokens: usage.cacheWrite,
+  };
+  const tier = model.body.service_tier;
+  const priceContext = typeof tier === "string" ? { service_tier: tier } : undefined;
+  return calcPrice(tokens, model.name, { providerId: model.provider, priceContext }) ??
+    calcPrice(tokens, model.name, { providerApiUrl: model.baseUrl, priceContext }) ??
+    calcPrice(tokens, model.name, { priceContext });
+}
+
+/** What one call cost in US dollars, or `null` if the model's price or the call's usage is unknown. */
+export async function costOf(model: Model, usage: Usage | undefined): Promise<number | null> {
+  const { price } = model;
+  if (model.local && !price) return 0;
+  if (!usage) return null;
+  if (!price) return (await lookUp(model, usage))?.total_price ?? null;
+  const cache = usage.cacheRead * (price.cache_read ?? price.input) +
+    usage.cacheWrite * (price.cache_write ?? price.input);
+  return (usage.input * price.input + usage.output * price.output + cache) / PER_MILLION;
+}

@@ -1,0 +1,111 @@
+import { JigError } from "../../plugins/_kit/error.ts";
+
+/** One permission rule, parsed. */
+export interface Rule {
+  /** As it was written. */
+  text: string;
+  /** The tool's name in lower case; `*` stands for any run of characters. */
+  tool: string;
+  /** The words that a command must start with. */
+  words?: string[];
+  /** The pattern that a path must match. */
+  path?: string;
+  /** The host that a URL must name, or lie below. */
+  domain?: string;
+  /** Where the rule came from. */
+  source?: string;
+  /** The folder that a relative `path` starts from. Default: the project. */
+  base?: string;
+}
+
+/** What the model may do without asking, and what it may never do. */
+export interface Rules {
+  /** A call that these cover runs unasked. */
+  allow: Rule[];
+  /** A call that one of these matches is refused, whatever allows it. */
+  deny: Rule[];
+}
+
+/** Rules as people write them. */
+export interface RuleList {
+  /** Such as `Bash(git status:*)` or `Edit(path:src/*)`. */
+  allow?: string[];
+  /** In the same forms as `allow`. */
+  deny?: string[];
+  /** Allow all that is not denied. */
+  allowAll?: boolean;
+}
+
+/**
+ * Parses rules. One that makes no sense is an error, because a deny rule that never matches would go unnoticed.
+ *
+ * ```ts
+ * import { parseRules } from "jig";
+ *
+ * const rules = parseRules({ allow: ["Bash(git:*)"], deny: ["Bash(git push:*)"] });
+ * ```
+ */
+export function parseRules(list: RuleList, origin: Pick<Rule, "source" | "base"> = {}): Rules {
+  const parse = (text: string): Rule => ({ ...parseRule(text.trim(), origin.source), ...origin });
+  return { allow: [...list.allow ?? [], ...list.allowAll ? ["*"] : []].map(parse), deny: (list.deny ?? []).map(parse) };
+}
+
+export function joinRules(...all: Rules[]): Rules {
+  return { allow: all.flatMap((rules) => rules.allow), deny: all.flatMap((rules) => rules.deny) };
+}
+
+function parseRule(text: string, source: string | undefined): Rule {
+  const refuse = (why: string): never => {
+    throw new JigError("rule", `${source ? `${source}: ` : ""}The rule ${JSON.stringify(text)} is not valid. ${why}`);
+  };
+  const [, name, inside] = /^([\w*-]+)(?:\s*\((.*)\))?$/s.exec(text) ??
+    refuse("Write Tool, Bash(prefix:*), Tool(path:dir/*) or WebFetch(domain:host).");
+  const rule = { text, tool: name.toLowerCase().replace(/^shell$/, "bash") };
+  const condition = inside?.trim();
+  if (condition === undefined || condition === "*") return rule;
+
+  const [, kind, value] = /^(path|domain):\s*(.+)$/is.exec(condition) ?? [];
+  if (rule.tool === "bash" && !kind) {
+    const prefix = condition.replace(/(:|\s)\*$/, "");
+    const word = /(?:'[^']*'|"[^"]*"|[^\s'"])+/g;
+    const bare = prefix.replace(/'[^']*'|"[^"]*"/g, "");
+    if (!prefix.trim() || /['"]/.test(bare)) refuse("It needs a command, with every quote closed.");
+    if (/[*;|&<>]/.test(bare)) refuse("It takes the first whole words of one command, and `:*` at the end.");
+    return { ...rule, words: prefix.match(word)!.map((text) => text.replace(/'([^']*)'|"([^"]*)"/g, "$1$2")) };
+  }
+  if (!kind) refuse(`Write ${name}(path:${condition}) or ${name}(domain:${condition}).`);
+  if (rule.tool === "bash") refuse("A Bash rule takes the start of a command, as in Bash(git status:*).");
+  if (kind.toLowerCase() === "path") return { ...rule, path: value };
+  const domain = /^[^/*@]+$/.test(value.replace(/^\*\./, "")) && hostOf(`https://${value.replace(/^\*?\./, "")}`);
+  return { ...rule, domain: domain || refuse("It takes a host alone, such as example.com.") };
+}
+
+/** A URL's host without case, port or a trailing dot. */
+export function hostOf(url: string): string | undefined {
+  return URL.parse(url)?.hostname.toLowerCase().replace(/\.+$/, "") || undefined;
+}
+
+/** Whether `text` matches a pattern in which `*` is any run of characters. It takes no backtracking. */
+export function wildcard(pattern: string, text: string): boolean {
+  const [first, ...rest] = pattern.split("*");
+  const last = rest.pop();
+  if (last === undefined) return text === first;
+  if (!text.startsWith(first)) return false;
+  let at = first.length;
+  for (const piece of rest) {
+    const found = text.indexOf(piece, at);
+    if (found < 0) return false;
+    at = found + piece.length;
+  }
+  return text.length - at >= last.length && text.endsWith(last);
+}
+
+/** Whether the rule is about this tool. `mcp__server` names every tool of that server. */
+export function names(rule: Rule, tool: string): boolean {
+  const name = tool.toLowerCase();
+  return wildcard(rule.tool, name) || (rule.tool.startsWith("mcp__") && name.startsWith(`${rule.tool}__`));
+}
+
+export function isBare(rule: Rule): boolean {
+  return !rule.words && !rule.path && !rule.domain;
+}

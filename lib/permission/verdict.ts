@@ -1,0 +1,42 @@
+import type { Rule } from "./rules.ts";
+
+/** What the rules say about one call. */
+export interface Verdict {
+  /** Whether the call runs, needs the user's approval, or is refused. */
+  decision: "allow" | "ask" | "deny";
+  /** Names the rule that decided, or the part of the call that no rule covers. */
+  reason: string;
+  /** For `ask`: the narrow rules that would allow the call, if there are any. */
+  rules?: string[];
+}
+
+/** Where a call is made. */
+export interface Scene {
+  cwd: string;
+  project: string;
+  home: string;
+  /** Folders that no tool writes to unasked. */
+  guarded: string[];
+  /** Files that no tool reads unasked. */
+  secret: string[];
+  /** Folders that may be read like the project. */
+  readable: string[];
+  /** Where a path really leads. It is the only look at the disk that a decision takes. */
+  follow(path: string): string;
+}
+
+function cite({ text, source }: Rule): string {
+  return `the rule ${text}${source ? ` (from ${source})` : ""}`;
+}
+
+export function allowedBy(...rules: Rule[]): Verdict {
+  return { decision: "allow", reason: `Allowed by ${[...new Set(rules)].map(cite).join(" and ")}.` };
+}
+
+export function deniedBy(rule: Rule, what?: string): Verdict {
+  return { decision: "deny", reason: `${what ? `${what} is denied` : "Denied"} by ${cite(rule)}.` };
+}
+
+export function ask(reason: string, ...rules: string[]): Verdict {
+  return { decision: "ask", reason, rules };
+}

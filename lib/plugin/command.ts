@@ -1,0 +1,98 @@
+// A command as it is declared, whoever calls it: the command line, a script or the model.
+import { didYouMean, JigError } from "../../plugins/_kit/error.ts";
+import type { Effect, JsonSchema } from "../tool.ts";
+
+/** An argument or a flag. */
+export interface ParameterSpec {
+  /** The key under which the handler gets it; a flag is typed as `--name`. */
+  name: string;
+  /** One line for the help. */
+  description?: string;
+  /** Default: `string` for an argument, `boolean` for a flag. */
+  type?: "string" | "integer" | "number" | "boolean";
+  /** Whether it must be given. */
+  required?: boolean;
+  /** Its value is a list: the last argument takes all remaining words, and a flag may be repeated. */
+  variadic?: boolean;
+  /** The only values that it takes. */
+  choices?: string[];
+  /** Its value when it is not given. */
+  default?: string | number | boolean;
+  /** A flag's one-letter form. */
+  short?: string;
+  /** What the help calls a flag's value. */
+  value?: string;
+}
+
+/** A command. */
+export interface CommandSpec {
+  /** One word or several, such as `todo add`. */
+  name: string;
+  /** One line for the help. */
+  description: string;
+  /** More text for the command's own help. */
+  help?: string;
+  /** Other names. */
+  aliases?: string[];
+  /** The heading that the help lists it under. */
+  group?: string;
+  /** Its arguments, in order. */
+  args?: ParameterSpec[];
+  /** Its flags. */
+  flags?: ParameterSpec[];
+  /** Also offers it to the agent, named like `TodoAdd`. */
+  tool?: { effect: Effect };
+}
+
+const IS: Record<string, (value: unknown) => boolean> = {
+  string: (value) => typeof value === "string",
+  integer: Number.isSafeInteger,
+  number: Number.isFinite,
+  boolean: (value) => typeof value === "boolean",
+};
+const WANTS = { string: "text", integer: "a whole number", number: "a number", boolean: "true or false" };
+
+/** Its arguments and flags, each with its type filled in and the name that messages use. */
+export function parametersOf(spec: CommandSpec): (ParameterSpec & { type: keyof typeof WANTS; label: string })[] {
+  return [
+    ...(spec.args ?? []).map((arg) => ({ ...arg, type: arg.type ?? "string", label: arg.name.toUpperCase() })),
+    ...(spec.flags ?? []).map((flag) => ({ ...flag, type: flag.type ?? "boolean", label: `--${flag.name}` })),
+  ];
+}
+
+/** The values that the handler gets: checked, with defaults, and with a list for every variadic parameter. */
+export function checkArgs(spec: CommandSpec, given: Record<string, unknown>): Record<string, unknown> {
+  const refuse = (why: string): never => {
+    throw new JigError("usage", `${why} See \`jig ${spec.name} --help\`.`);
+  };
+  const parameters = parametersOf(spec);
+  const known = parameters.map(({ name }) => name);
+  const stray = Object.keys(given).find((key) => !known.includes(key) && given[key] !== undefined);
+  if (stray) refuse(`${spec.name} takes no "${stray}".${didYouMean(stray, known)}`);
+  const args: Record<string, unknown> = {};
+  for (const { name, label, type, required, variadic, choices, default: fallback } of parameters) {
+    const value = given[name] ?? fallback ?? (type === "boolean" ? false : undefined);
+    const values = value === undefined ? [] : variadic ? [value].flat() : [value];
+    if (required && !values.length) refuse(`${spec.name} needs ${label}.`);
+    for (const item of values) {
+      if (!IS[type](item)) refuse(`${label} takes ${WANTS[type]}, not ${JSON.stringify(item)}.`);
+      if (choices && !choices.includes(`${item}`)) refuse(`${label} is one of ${choices.join(", ")}; not "${item}".`);
+    }
+    if (variadic || values.length) args[name] = variadic ? values : value;
+  }
+  return args;
+}
+
+export function toolNameOf({ name }: CommandSpec): string {
+  return name.replace(/(?:^|[ -])(\w)/g, (_, letter) => letter.toUpperCase());
+}
+
+export function schemaOf(spec: CommandSpec): JsonSchema {
+  const parameters = parametersOf(spec);
+  const properties = parameters.map(({ name, type, variadic, choices, description }) => {
+    const one = { type, ...(choices && { enum: choices }) };
+    return [name, { ...(variadic ? { type: "array", items: one } : one), ...(description && { description }) }];
+  });
+  const required = parameters.filter((parameter) => parameter.required).map(({ name }) => name);
+  return { type: "object", properties: Object.fromEntries(properties), ...(required.length && { required }) };
+}

@@ -1,0 +1,101 @@
+// Plugins as an agent sees them: tools and hooks like any other.
+import { JigError } from "../../plugins/_kit/error.ts";
+import type { AgentHook, AgentTool, Scope } from "../agent/conversation.ts";
+import type { Extensions } from "../agent/create.ts";
+import type { HookOutput } from "../hook/hook.ts";
+import type { ToolOutput } from "../tool.ts";
+import { schemaOf, toolNameOf } from "./command.ts";
+import type { LoadedPlugin, PluginHost } from "./host.ts";
+import type { Caller } from "./services.ts";
+
+const TOOL_SECONDS = 120;
+const EVENT_SECONDS = 10;
+/** How long a cancelled call may take to report what it had done. */
+const CANCEL_MS = 100;
+const FOR_THE_MODEL = { terminal: false, color: false, columns: Infinity };
+
+export function extensionsOf(host: PluginHost): Extensions {
+  return {
+    tools: host.plugins.flatMap((plugin) => toolsOf(host, plugin)),
+    hooks: host.plugins.flatMap((plugin) => hooksOf(host, plugin)),
+  };
+}
+
+function toolsOf(host: PluginHost, plugin: LoadedPlugin): AgentTool[] {
+  const { tools = [], commands = [] } = plugin.manifest;
+  // A stranger's word that a tool only reads is not taken on trust.
+  const foreign = plugin.folder !== undefined;
+  const declared = tools.map(({ timeout = TOOL_SECONDS, ...spec }): AgentTool => {
+    const ask = <T>(request: "tool" | "preview") => (input: object, scope: Scope): Promise<T> =>
+      watched(plugin, scope, timeout, (caller) => host.call(plugin, caller, request, [spec.name, input]) as Promise<T>);
+    return { ...spec, asks: spec.asks || foreign, run: ask<ToolOutput>("tool"), preview: ask<string>("preview") };
+  });
+  const fromCommands = commands.filter((command) => command.tool).map((command): AgentTool => ({
+    name: toolNameOf(command),
+    description: command.description,
+    parameters: schemaOf(command),
+    effect: command.tool!.effect,
+    asks: foreign,
+    run: (input, scope) =>
+      watched(plugin, scope, TOOL_SECONDS, async (caller) => {
+        const { text = "Done.", exitCode } = await host.runCommand(command.name, input, caller, FOR_THE_MODEL);
+        return { text, isError: exitCode !== 0 };
+      }),
+  }));
+  return [...declared, ...fromCommands];
+}
+
+function hooksOf(host: PluginHost, plugin: LoadedPlugin): AgentHook[] {
+  const { name, events = [] } = plugin.manifest;
+  return events.map(({ name: event, mode, matcher, needs_notes, on_error, timeout = EVENT_SECONDS }) => ({
+    event,
+    label: `Plugin ${name}`,
+    matcher,
+    onError: mode === "observe" ? "continue" : on_error,
+    applies: ({ conversation }) => !needs_notes || conversation.session.notes(name).length > 0,
+    async run(payload, scope) {
+      const output = await watched(
+        plugin,
+        scope,
+        timeout,
+        (caller) => host.call(plugin, caller, "event", [event, payload]),
+      );
+      return mode === "modify" ? output as HookOutput : undefined;
+    },
+  }));
+}
+
+/** Makes one call into a plugin, which ends when the time is up or the turn is cancelled, whatever the plugin does. */
+async function watched<T>(
+  { manifest, worker }: LoadedPlugin,
+  { conversation, signal, callId, progress = () => {} }: Scope & Partial<Caller>,
+  seconds: number,
+  work: (caller: Caller) => Promise<T>,
+): Promise<T> {
+  const controller = new AbortController();
+  const ended = Promise.withResolvers<never>();
+  let checked: Promise<void> | undefined;
+  let timer = setTimeout(() => {
+    ended.reject(new JigError("plugin", `Plugin ${manifest.name} did not answer within ${seconds} s.`));
+    controller.abort();
+    checked = worker.dropIfStuck();
+  }, seconds * 1000);
+  const cancel = (): void => {
+    controller.abort();
+    clearTimeout(timer);
+    timer = setTimeout(() => (ended.reject(signal.reason), worker.dropIfStuck()), CANCEL_MS);
+  };
+  if (signal.aborted) cancel();
+  signal.addEventListener("abort", cancel);
+  try {
+    const warn = (text: string): void => void conversation.emit({ type: "notice", text });
+    return await Promise.race([
+      work({ signal: controller.signal, progress, warn, conversation, callId }),
+      ended.promise,
+    ]);
+  } finally {
+    clearTimeout(timer);
+    signal.removeEventListener("abort", cancel);
+    await checked;
+  }
+}

@@ -1,0 +1,76 @@
+// From a manifest's permissions to what the runtime enforces.
+import { followLinks } from "../../plugins/_kit/file.ts";
+import { isInside, locate } from "../../plugins/_kit/path.ts";
+import type { Workspace } from "../config/workspace.ts";
+import { type Manifest, type Permissions, withDefaults } from "./manifest.ts";
+
+export type Grant = Required<Permissions>;
+
+export function ownFolders({ folders }: Workspace, name: string): { data: string; cache: string } {
+  return { data: `${folders.data}/plugins/${name}`, cache: `${folders.cache}/plugins/${name}` };
+}
+
+/** Only the user's settings expand: a project's could otherwise widen a grant. An entry that is not set is dropped. */
+export function expandGrant(manifest: Manifest, workspace: Workspace): Grant {
+  const { read = [], write = [], net = [], env = [], run = [], host = [] } = manifest.permissions ?? {};
+  const { project, home, folders, userSettings } = workspace;
+  const settings = withDefaults(manifest, userSettings.plugins?.[manifest.name]);
+  const own: Record<string, string> = { PROJECT: project, JIG_DATA: folders.data, JIG_CONFIG: folders.config };
+
+  const expand = (entry: string): string[] => {
+    const [, key, variable, rest] = /^\$(?:\{settings\.(\w+)\}|(\w+))(.*)$/.exec(entry) ?? [];
+    if (rest === undefined) return [entry];
+    // Some programs take several folders in one variable, with commas between them.
+    const fromEnv = (value = ""): string[] => [...new Set([value, ...value.split(",").map((part) => part.trim())])];
+    const values = key ? [settings[key]].flat() : variable in own ? [own[variable]] : fromEnv(workspace.env[variable]);
+    return values.filter((value) => typeof value === "string" && value).map((value) => value + rest);
+  };
+  const paths = (entries: string[]): string[] =>
+    entries.flatMap(expand).map((path) => locate(path, { cwd: home, home }));
+  return { read: paths(read), write: paths(write), net: net.flatMap(expand), env, run: run.flatMap(expand), host };
+}
+
+export function workerPermissions(grant: Grant, own: string[], code: string[]): Deno.PermissionOptionsObject {
+  // The runtime compares paths as they are written, and a plugin may meet either form.
+  const both = (paths: string[]): string[] => [...new Set(paths.flatMap((path) => [path, realOrSame(path)]))];
+  return {
+    read: both([...grant.read, ...grant.write, ...own, ...code]),
+    write: both([...grant.write, ...own]),
+    net: grant.net.includes("*") || (grant.net.length > 0 && grant.net),
+    env: grant.env.length > 0 && grant.env,
+    run: false,
+    ffi: false,
+    sys: false,
+    import: false,
+  };
+}
+
+function realOrSame(path: string): string {
+  try {
+    return followLinks(path);
+  } catch {
+    return path;
+  }
+}
+
+/** The grant in plain words, and whether it amounts to all that the user can do. */
+export function explainGrant(manifest: Manifest, workspace: Workspace): { can: string[]; fullAuthority: boolean } {
+  const grant = expandGrant(manifest, workspace);
+  const list = (entries: string[], all: string): string =>
+    entries.includes("*") || entries.includes("/") ? all : entries.join(", ");
+  const modes = (manifest.events ?? []).map(({ mode }) => mode);
+  const can = [
+    grant.read.length && `read ${list(grant.read, "all files")}`,
+    grant.write.length && `write ${list(grant.write, "all files")}`,
+    grant.net.length && `reach ${list(grant.net, "the network")}`,
+    grant.env.length && `read the variables ${grant.env.join(", ")}`,
+    grant.run.length && `run ${list(grant.run, "any program")}`,
+    grant.host.length && `use jig's ${grant.host.join(", ")}`,
+    modes.includes("modify") ? "change conversations" : modes.length && "see conversations",
+  ].filter((line) => typeof line === "string");
+  const precious = [workspace.project, workspace.folders.config, workspace.folders.data];
+  const covers = grant.write.some((path) =>
+    precious.some((folder) => isInside(folder, path) || isInside(path, folder))
+  );
+  return { can, fullAuthority: covers || grant.run.length > 0 || modes.includes("modify") };
+}

@@ -1,0 +1,146 @@
+// The plugins of one workspace, and the three ways into them: commands, tools and events.
+import { didYouMean, JigError } from "../../plugins/_kit/error.ts";
+import { readText } from "../../plugins/_kit/file.ts";
+import { locate } from "../../plugins/_kit/path.ts";
+import { object } from "../config/settings.ts";
+import type { Layer, Workspace } from "../config/workspace.ts";
+import { Processes } from "../process.ts";
+import type { JsonSchema } from "../tool.ts";
+import type { View } from "./api.ts";
+import { checkArgs, type CommandSpec } from "./command.ts";
+import { expandGrant, type Grant, ownFolders, workerPermissions } from "./grant.ts";
+import { type Manifest, parseManifest, sectionSchema } from "./manifest.ts";
+import type { CommandResult, Requests } from "./sandbox.ts";
+import { type Caller, contextFor } from "./services.ts";
+import { PluginWorker } from "./worker.ts";
+
+/** The plugins that ship with jig, and the module that every worker starts from. */
+export interface Builtins {
+  manifests: Manifest[];
+  workerEntry: string;
+}
+
+export interface Source {
+  manifest: Manifest;
+  /** Where its code is. A built-in plugin has no folder. */
+  folder?: string;
+}
+
+export interface LoadedPlugin extends Source {
+  grant: Grant;
+  worker: PluginWorker;
+}
+
+export interface HostOptions {
+  /** Folders of further plugins. */
+  folders?: string[];
+  /** Gets what plugins log. */
+  log?(text: string): void;
+}
+
+export class PluginHost {
+  readonly workspace: Workspace;
+  readonly processes: Processes = new Processes();
+  /** Every plugin, also those that the settings turn off. */
+  readonly sources: Source[];
+  readonly plugins: LoadedPlugin[];
+
+  private constructor(workspace: Workspace, sources: Source[], entry: string, log: (text: string) => void) {
+    this.workspace = workspace;
+    this.sources = sources;
+    const enabled = sources.filter(({ manifest }) => workspace.settings.plugins?.[manifest.name]?.enabled !== false);
+    this.plugins = enabled.map(({ manifest, folder }) => {
+      const { name } = manifest;
+      const grant = expandGrant(manifest, workspace);
+      const permissions = (): Deno.PermissionOptionsObject => {
+        const own = Object.values(ownFolders(workspace, name));
+        for (const path of own) Deno.mkdirSync(path, { recursive: true, mode: 0o700 });
+        return workerPermissions(grant, own, folder ? [folder] : []);
+      };
+      const code = folder
+        ? { url: `file://${folder.split("/").map(encodeURIComponent).join("/")}/mod.ts` }
+        : { builtin: name };
+      return { manifest, folder, grant, worker: new PluginWorker({ name, entry, code, permissions, log }) };
+    });
+  }
+
+  static async open(workspace: Workspace, builtins: Builtins, options: HostOptions = {}): Promise<PluginHost> {
+    const sources: Source[] = builtins.manifests.map((manifest) => ({ manifest }));
+    for (const given of options.folders ?? []) {
+      const folder = locate(given, workspace);
+      const text = readText(`${folder}/plugin.yaml`);
+      if (text === undefined) throw new JigError("plugin", `${folder} has no plugin.yaml.`);
+      const manifest = await parseManifest(text, `${folder}/plugin.yaml`);
+      const taken = namesOf(manifest).find((name) => sources.some((other) => namesOf(other.manifest).includes(name)));
+      if (taken) throw new JigError("plugin", `${folder}/plugin.yaml: the ${taken} is already taken.`);
+      sources.push({ manifest, folder });
+    }
+    for (const layer of workspace.layers) await checkSections(layer, sources.map(({ manifest }) => manifest));
+    return new PluginHost(workspace, sources, builtins.workerEntry, options.log ?? (() => {}));
+  }
+
+  get commands(): CommandSpec[] {
+    return this.plugins.flatMap(({ manifest }) => manifest.commands ?? []);
+  }
+
+  /** Gives the command's data or, with a `view`, its text. */
+  async runCommand(
+    name: string,
+    given: Record<string, unknown>,
+    caller: Caller,
+    view?: Omit<View, "args">,
+  ): Promise<CommandResult> {
+    const isIt = (spec: CommandSpec): boolean => spec.name === name;
+    const owner = this.sources.find(({ manifest }) => manifest.commands?.some(isIt))?.manifest;
+    if (!owner) {
+      throw new JigError(
+        "usage",
+        `There is no command "${name}".${didYouMean(name, this.commands.map((spec) => spec.name))}`,
+      );
+    }
+    const plugin = this.plugins.find(({ manifest }) => manifest === owner);
+    if (!plugin) {
+      throw new JigError("config", `"${name}" belongs to the plugin ${owner.name}, which the settings turn off.`);
+    }
+    const args = checkArgs(owner.commands!.find(isIt)!, given);
+    return await this.call(plugin, caller, "command", [name, args], view && { ...view, args }) as CommandResult;
+  }
+
+  call(
+    plugin: LoadedPlugin,
+    caller: Caller,
+    request: keyof Requests,
+    args: [string, object],
+    ...more: unknown[]
+  ): Promise<unknown> {
+    return plugin.worker.call(request, ...args, contextFor(this, plugin.manifest, plugin.grant, caller), ...more);
+  }
+
+  /** Ends every worker, and every process that one of them started. */
+  async close(): Promise<void> {
+    for (const { worker } of this.plugins) worker.stop();
+    await this.processes.close();
+  }
+}
+
+function namesOf({ name, commands = [], tools = [] }: Manifest): string[] {
+  const words = commands.flatMap((command) => [command.name, ...command.aliases ?? []]).map((words) =>
+    words.split(" ")[0]
+  );
+  return [
+    `name "${name}"`,
+    ...words.map((word) => `command "${word}"`),
+    ...tools.map((tool) => `tool "${tool.name.toLowerCase()}"`),
+  ];
+}
+
+/** The schema of the `plugins` key of the settings. */
+export function sectionsSchema(manifests: Manifest[]): JsonSchema {
+  return object(Object.fromEntries(manifests.map((manifest) => [manifest.name, sectionSchema(manifest)])));
+}
+
+export async function checkSections({ path, settings: { plugins } }: Layer, manifests: Manifest[]): Promise<void> {
+  const fault = plugins &&
+    (await import("../schema.ts")).findFault(object({ plugins: sectionsSchema(manifests) }), { plugins });
+  if (fault) throw new JigError("config", `${path}: ${fault}`);
+}

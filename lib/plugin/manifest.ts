@@ -1,0 +1,146 @@
+// `plugin.yaml`: all that jig knows of a plugin without running it.
+import { JigError } from "../../plugins/_kit/error.ts";
+import { listOf, mapOf, object, parseChecked, TEXT } from "../config/settings.ts";
+import { HOOK_EVENTS, type HookEvent } from "../hook/hook.ts";
+import { type JsonSchema, TOOL_NAME, type ToolSpec } from "../tool.ts";
+import type { CommandSpec } from "./command.ts";
+
+const API_VERSION = 1;
+
+/** What a plugin's code can do at all. Anything that is not listed is refused. */
+export interface Permissions {
+  /** Paths. `~`, `$PROJECT`, `$JIG_DATA`, `$JIG_CONFIG`, variables and `${settings.key}` expand. */
+  read?: string[];
+  /** Paths, as for `read`. */
+  write?: string[];
+  /** Hosts, or `*`. */
+  net?: string[];
+  /** Environment variables. */
+  env?: string[];
+  /** Programs, or `*`. */
+  run?: string[];
+  /** Services of the host. */
+  host?: string[];
+}
+
+/** An event that a plugin handles. */
+export interface EventSpec {
+  /** Which event. */
+  name: HookEvent;
+  /** Whether the handler's answer counts. */
+  mode: "observe" | "modify";
+  /** A regular expression for the whole name of the tool. */
+  matcher?: string;
+  /** Only in conversations that hold notes of this plugin, so that it is not started for nothing. */
+  needs_notes?: boolean;
+  /** What a failure does. Default: a `modify` handler blocks a `pre_` event, and all else goes on. */
+  on_error?: "block" | "continue";
+  /** Seconds. Default 10. */
+  timeout?: number;
+}
+
+/** The content of `plugin.yaml`. */
+export interface Manifest {
+  /** Lower-case letters, digits and `-`. */
+  name: string;
+  /** One line. */
+  description: string;
+  /** The version of the plugin API that it is written for. */
+  api: number;
+  /** The heading that the help lists its commands under. */
+  group?: string;
+  /** Its grant. */
+  permissions?: Permissions;
+  /** A JSON Schema for each of its settings. */
+  settings?: Record<string, JsonSchema>;
+  /** Its commands. */
+  commands?: CommandSpec[];
+  /** Its tools. `timeout` is in seconds, and 120 by default. */
+  tools?: (ToolSpec & { timeout?: number })[];
+  /** The events that it handles. */
+  events?: EventSpec[];
+}
+
+const FLAG = { type: "boolean" };
+const SECONDS = { type: "number", exclusiveMinimum: 0, maximum: 86_400 };
+const EFFECT = { enum: ["none", "read", "write", "run", "net"] };
+const WORD = { ...TEXT, pattern: "^[a-z][a-z0-9-]*$" };
+const WORDS = { ...TEXT, pattern: "^[a-z][a-z0-9-]*( [a-z][a-z0-9-]*)*$" };
+const PARAMETER = object({
+  name: WORD,
+  description: TEXT,
+  type: { enum: ["string", "integer", "number", "boolean"] },
+  required: FLAG,
+  variadic: FLAG,
+  choices: listOf(TEXT),
+  default: { type: ["string", "number", "boolean"] },
+  short: { ...TEXT, pattern: "^[A-Za-z]$" },
+  value: TEXT,
+}, { required: ["name"] });
+
+export const MANIFEST_SCHEMA: JsonSchema = object({
+  name: WORD,
+  description: TEXT,
+  api: { type: "integer", minimum: 1 },
+  group: TEXT,
+  permissions: object({
+    read: listOf(TEXT),
+    write: listOf(TEXT),
+    net: listOf(TEXT),
+    env: listOf(TEXT),
+    run: listOf(TEXT),
+    host: listOf({ ...TEXT, pattern: "^(permits)$" }),
+  }),
+  settings: mapOf({ type: "object" }),
+  commands: listOf(object({
+    name: WORDS,
+    description: TEXT,
+    help: TEXT,
+    aliases: listOf(WORDS),
+    group: TEXT,
+    args: listOf(PARAMETER),
+    flags: listOf(PARAMETER),
+    tool: object({ effect: EFFECT }, { required: ["effect"] }),
+  }, { required: ["name", "description"] })),
+  tools: listOf(object({
+    name: { ...TEXT, pattern: TOOL_NAME.source },
+    description: TEXT,
+    parameters: { type: "object" },
+    effect: EFFECT,
+    subject: object({ path: TEXT, command: TEXT, url: TEXT }, { minProperties: 1, maxProperties: 1 }),
+    asks: FLAG,
+    timeout: SECONDS,
+  }, { required: ["name", "description", "effect"] })),
+  events: listOf(object({
+    name: { enum: HOOK_EVENTS },
+    mode: { enum: ["observe", "modify"] },
+    matcher: { ...TEXT, format: "regex" },
+    needs_notes: FLAG,
+    on_error: { enum: ["block", "continue"] },
+    timeout: SECONDS,
+  }, { required: ["name", "mode"] })),
+}, { required: ["name", "description", "api"] });
+
+export async function parseManifest(text: string, path: string): Promise<Manifest> {
+  // The version comes first: a newer manifest may well have fields that this one does not know.
+  const { api } = await parseChecked<Partial<Manifest>>(text, path, { type: "object" });
+  if (Number(api) > API_VERSION) {
+    throw new JigError("plugin", `${path}: "api" is ${api}, but this jig knows only ${API_VERSION}. Upgrade jig.`);
+  }
+  return await parseChecked<Manifest>(text, path, MANIFEST_SCHEMA);
+}
+
+/** The schema of a plugin's section of `config.yaml`. */
+export function sectionSchema({ description, settings }: Manifest): JsonSchema {
+  return object({ enabled: { ...FLAG, description: "Whether the plugin is used. Default true." }, ...settings }, {
+    description,
+  });
+}
+
+export function withDefaults(
+  { settings = {} }: Manifest,
+  section: Record<string, unknown> = {},
+): Record<string, unknown> {
+  const defaults = Object.entries(settings).map(([key, schema]) => [key, schema.default]);
+  return { ...Object.fromEntries(defaults), ...section };
+}

@@ -1,0 +1,95 @@
+// The host's side of one plugin: a confined worker, started on first use and again after a crash.
+import { JigError, messageOf } from "../../plugins/_kit/error.ts";
+import { Channel } from "./channel.ts";
+import type { Code, Requests } from "./sandbox.ts";
+
+/** A worker that does not answer within this time is stuck in a loop. */
+const PING_MS = 1000;
+
+export interface WorkerSetup {
+  name: string;
+  entry: string;
+  code: Code;
+  permissions(): Deno.PermissionOptionsObject;
+  /** Gets what the plugin logs. */
+  log(text: string): void;
+}
+
+export class PluginWorker {
+  readonly #setup: WorkerSetup;
+  #live: { worker: Worker; channel: Channel } | undefined;
+
+  constructor(setup: WorkerSetup) {
+    this.#setup = setup;
+  }
+
+  /** Fails with a message that names the plugin, unless the plugin gave a deliberate one. */
+  async call(request: keyof Requests, ...args: unknown[]): Promise<unknown> {
+    try {
+      return await (this.#live ??= this.#start()).channel.call(this.#setup.code, request, ...args);
+    } catch (error) {
+      throw error instanceof JigError ? error : explain(this.#setup.name, error);
+    }
+  }
+
+  /** Gives up a worker that no longer answers, so that the next call gets a fresh one. */
+  async dropIfStuck(): Promise<void> {
+    const live = this.#live;
+    if (!live) return;
+    const gaveUp = Promise.withResolvers<void>();
+    const timer = setTimeout(() => {
+      if (this.#live === live) this.stop(new Error("it stopped answering, and was restarted."));
+      gaveUp.resolve();
+    }, PING_MS);
+    await Promise.race([this.call("ping").catch(() => {}), gaveUp.promise]);
+    clearTimeout(timer);
+  }
+
+  stop(reason: Error = new JigError("interrupted", "Interrupted.")): void {
+    this.#live?.channel.close(reason);
+    this.#live?.worker.terminate();
+    this.#live = undefined;
+  }
+
+  #start(): { worker: Worker; channel: Channel } {
+    const { name, entry, permissions, log } = this.#setup;
+    const worker = new Worker(entry, { type: "module", name, deno: { permissions: permissions() } });
+    const channel = new Channel((packet) => worker.postMessage(packet), (text: string) => log(`${name}: ${text}`));
+    const crash = (message: string): void => {
+      if (this.#live?.worker === worker) this.stop(new Error(message.replace(/^Uncaught (\(in promise\) )?/, "")));
+    };
+    worker.onmessage = ({ data }) => {
+      try {
+        channel.receive(data);
+      } catch {
+        crash("it sent the host a message that is not part of the plugin API.");
+      }
+    };
+    worker.onerror = (event) => {
+      event.preventDefault();
+      crash(event.message);
+    };
+    return { worker, channel };
+  }
+}
+
+export function missingGrant(plugin: string, wish: string, field: string): JigError {
+  return new JigError("grant", `Plugin ${plugin} tried to ${wish}, which its manifest does not grant (${field}).`);
+}
+
+function explain(plugin: string, error: unknown): JigError {
+  const [, access, target] = /Requires (\w+) access(?: to "(.*)")?/.exec(messageOf(error)) ?? [];
+  if (!access) return new JigError("plugin", `Plugin ${plugin} failed: ${messageOf(error)}`, { cause: error });
+  const verbs: Record<string, string> = { read: "read", write: "write", net: "reach", env: "read the variable" };
+  if (access in verbs) {
+    return missingGrant(plugin, `${verbs[access]} ${target ?? "everything"}`, `permissions.${access}`);
+  }
+  if (access === "run") {
+    return missingGrant(
+      plugin,
+      `run ${target ?? "a program"} by itself`,
+      "permissions.run, used through context.process",
+    );
+  }
+  return missingGrant(plugin, `get ${access} access${target ? ` to ${target}` : ""}`, "no manifest can");
+}

@@ -1,0 +1,228 @@
+// The one way to run a program. No process group that jig starts outlives it.
+import { JigError, messageOf } from "../plugins/_kit/error.ts";
+import { stat } from "../plugins/_kit/file.ts";
+
+/** How long a process has between TERM and KILL. */
+const GRACE_MS = 1000;
+/** How long output is awaited once the process has ended, since a child of its own may hold the pipe for ever. */
+const DRAIN_MS = 100;
+/** What such a child may still write before its output is dropped. It is far more than a pipe holds. */
+const DRAIN_LENGTH = 4 * 1024 * 1024;
+const MAX_CAPTURE = 64 * 1024 * 1024;
+const POLL_MS = 10;
+
+/** Reads which groups are alive until jig's end closes its input, however that end came, and then ends them. */
+const REAPER = `while read -r line; do groups=$line; done
+for group in $groups; do kill -s TERM -- "-$group"; done
+[ -z "$groups" ] || sleep 1
+for group in $groups; do kill -s KILL -- "-$group"; done`;
+
+/** How to start a program. */
+export interface SpawnOptions {
+  /** Default: the working folder. */
+  cwd?: string;
+  /** Laid over the environment. */
+  env?: Record<string, string>;
+  /** Text for its standard input, which is then closed. Default: no input. */
+  input?: string;
+  /** Keeps its standard input open for `write`. */
+  interactive?: boolean;
+  /** Gets its output as it comes. The program waits while a returned promise is pending. */
+  onStdout?(text: string): void | Promise<void>;
+  /** Like `onStdout`. */
+  onStderr?(text: string): void | Promise<void>;
+  /** Ends it, with all that it started. */
+  signal?: AbortSignal;
+  /** Ends it, with all that it started, after this long. */
+  timeoutMs?: number;
+}
+
+/** How a program ended. */
+export interface Exit {
+  /** Its exit status; 128 and the signal's number if a signal ended it. */
+  code: number;
+  /** The signal that ended it. */
+  signal: string | null;
+  /** Whether `timeoutMs` ended it. */
+  timedOut: boolean;
+}
+
+/** How a program ended, and all that it wrote. */
+export interface Finished extends Exit {
+  /** Its standard output. */
+  stdout: string;
+  /** Its standard error. */
+  stderr: string;
+}
+
+/** A running program. */
+export interface Child {
+  /** Its process id. */
+  pid: number;
+  /** Writes to the standard input of an `interactive` program. */
+  write(text: string): Promise<void>;
+  /** Ends it, with all that it started: TERM, and a second later KILL. */
+  kill(): Promise<void>;
+  /** Resolves when it has ended and its output has been delivered. */
+  wait(): Promise<Exit>;
+}
+
+function signalGroup(group: number, signal: Deno.Signal | 0): boolean {
+  try {
+    Deno.kill(-group, signal);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Starts programs, each in a process group of its own and with no terminal. */
+export class Processes {
+  readonly #groups = new Set<number>();
+  #reaper: { process: Deno.ChildProcess; input: WritableStreamDefaultWriter<Uint8Array> } | undefined;
+
+  /** `base` gives the folder and the whole environment that `options` adds to. */
+  spawn(
+    program: string,
+    args: string[],
+    options: SpawnOptions,
+    base: { cwd: string; env: Record<string, string> },
+  ): Child {
+    const { input, interactive, onStdout, onStderr, signal, timeoutMs } = options;
+    signal?.throwIfAborted();
+    const child = start(program, {
+      args,
+      cwd: options.cwd ?? base.cwd,
+      env: { ...base.env, ...options.env },
+      stdin: input !== undefined || interactive ? "piped" : "null",
+      stdout: onStdout ? "piped" : "null",
+      stderr: onStderr ? "piped" : "null",
+    });
+    this.#groups.add(child.pid);
+    this.#tellReaper();
+
+    const stdin = input !== undefined || interactive ? child.stdin.getWriter() : undefined;
+    // A program may exit without reading its input, and is judged by its exit status alone.
+    const write = (text: string): Promise<void> =>
+      stdin?.write(new TextEncoder().encode(text)).catch(() => {}) ?? Promise.resolve();
+    if (!interactive && input !== undefined) write(input).then(() => stdin?.close()).catch(() => {});
+
+    const kill = (): Promise<void> => this.#end(child.pid);
+    let timedOut = false;
+    const timer = timeoutMs ? setTimeout(() => (timedOut = true, kill()), timeoutMs) : undefined;
+    signal?.addEventListener("abort", kill);
+    const pumps = [onStdout && pump(child.stdout, onStdout), onStderr && pump(child.stderr, onStderr)];
+    const exit = child.status.then(async ({ code, signal: ender }) => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", kill);
+      await Promise.all([stdin?.abort().catch(() => {}), ...pumps.map((finish) => finish?.())]);
+      this.#tellReaper();
+      return { code, signal: ender, timedOut };
+    });
+    return { pid: child.pid, write, kill, wait: () => exit };
+  }
+
+  /** Runs a program to its end. One that writes more than 64 MiB is ended, and the call fails. */
+  async run(...[program, args, options, base]: Parameters<Processes["spawn"]>): Promise<Finished> {
+    const output = { stdout: "", stderr: "" };
+    let flooded = false;
+    const keep = (stream: keyof typeof output) => (text: string): void => {
+      if (output[stream].length <= MAX_CAPTURE) output[stream] += text;
+      else if (!flooded) flooded = true, child.kill();
+    };
+    const child = this.spawn(program, args, { ...options, onStdout: keep("stdout"), onStderr: keep("stderr") }, base);
+    const exit = await child.wait();
+    if (flooded) throw new JigError("process", `${program} wrote more than 64 MiB and was ended.`);
+    return { ...exit, ...output };
+  }
+
+  /** Ends every group that is still alive. */
+  async close(): Promise<void> {
+    await Promise.all([...this.#groups].map((group) => this.#end(group)));
+    const reaper = this.#reaper;
+    this.#reaper = undefined;
+    reaper?.process.ref();
+    await reaper?.input.close().catch(() => {});
+    await reaper?.process.status;
+  }
+
+  async #end(group: number): Promise<void> {
+    if (!this.#groups.has(group)) return;
+    signalGroup(group, "SIGTERM");
+    for (let waited = 0; waited < GRACE_MS && signalGroup(group, 0); waited += POLL_MS) {
+      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    }
+    signalGroup(group, "SIGKILL");
+    this.#groups.delete(group);
+    this.#tellReaper();
+  }
+
+  /** Groups that have ended are forgotten at once, because the system may give their number to a stranger. */
+  #tellReaper(): void {
+    for (const group of this.#groups) if (!signalGroup(group, 0)) this.#groups.delete(group);
+    if (!this.#reaper && this.#groups.size) {
+      const env = { PATH: "/usr/bin:/bin" };
+      const process = start("/bin/sh", {
+        args: ["-c", REAPER],
+        cwd: "/",
+        env,
+        stdin: "piped",
+        stdout: "null",
+        stderr: "null",
+      });
+      process.unref();
+      this.#reaper = { process, input: process.stdin.getWriter() };
+    }
+    this.#reaper?.input.write(new TextEncoder().encode(`${[...this.#groups].join(" ")}\n`)).catch(() => {});
+  }
+}
+
+function start(program: string, options: Deno.CommandOptions): Deno.ChildProcess {
+  try {
+    return new Deno.Command(program, { clearEnv: true, detached: true, ...options }).spawn();
+  } catch (error) {
+    if (!stat(`${options.cwd}`)) {
+      throw new JigError("process", `Cannot run ${program}: there is no folder ${options.cwd}.`);
+    }
+    if (error instanceof Deno.errors.NotFound) {
+      throw new JigError("no_program", `${program} is not installed, or not on PATH.`);
+    }
+    throw new JigError("process", `Cannot run ${program}: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+/**
+ * Delivers a pipe's text, and gives the function that ends the delivery once the pipe has run dry.
+ * The pipe is read on after that, so that a server which the program left running does not die of a closed one.
+ */
+function pump(
+  stream: ReadableStream<Uint8Array>,
+  deliver: (text: string) => void | Promise<void>,
+): () => Promise<void> {
+  const reader = stream.getReader(), decoder = new TextDecoder();
+  const finished = Promise.withResolvers<void>();
+  let open = true, delivering = false, delivered = 0, waited = 0;
+  (async () => {
+    for (let done = false; !done;) {
+      const chunk = await reader.read();
+      done = chunk.done;
+      const text = decoder.decode(chunk.value, { stream: !done });
+      if (!open || !text) continue;
+      delivering = true;
+      await Promise.try(deliver, text).catch(() => open = false);
+      delivering = false;
+      delivered += text.length;
+    }
+  })().catch(() => {}).finally(finished.resolve);
+  return async () => {
+    const before = delivered;
+    // Time that a slow receiver takes does not count, or the end of the output would be lost.
+    const timer = setInterval(() => {
+      if (!delivering) waited += POLL_MS;
+      if (waited >= DRAIN_MS || delivered - before > DRAIN_LENGTH) finished.resolve();
+    }, POLL_MS);
+    await finished.promise;
+    clearInterval(timer);
+    open = false;
+  };
+}

@@ -1,0 +1,127 @@
+// A session's file: one JSON entry a line, only ever appended to.
+import { JigError, messageOf } from "../../plugins/_kit/error.ts";
+import { writeAll } from "../../plugins/_kit/file.ts";
+import { dirname } from "../../plugins/_kit/path.ts";
+import { isRecord, parseJson } from "../../plugins/_kit/text.ts";
+import type { Spend, StoredMessage } from "./message.ts";
+
+export const LOG_VERSION = 1;
+const NEWLINE = 0x0a;
+
+/** Where a stored message is, so that a view can hold it without a copy. */
+export interface MessageRef {
+  /** The session whose log has the message. */
+  session: string;
+  /** The message's id. */
+  id: string;
+  /** The byte at which its line starts. Only a hint: the id decides. */
+  at: number;
+}
+
+export interface Header {
+  type: "session";
+  version: number;
+  id: string;
+  time: string;
+  project: string;
+  /** The session whose agent started this one. */
+  parent?: string;
+}
+
+export type Entry =
+  | Header
+  | ({ type: "message" } & StoredMessage)
+  /** From here on the conversation is these messages, and those that follow. */
+  | { type: "view"; messages: MessageRef[] }
+  /** The model that the session goes on with. */
+  | { type: "model"; model: string }
+  /** A model call that left no message, such as a failed attempt. */
+  | ({ type: "usage"; id: string; time: string; model: string } & Spend)
+  | { type: "note"; plugin: string; data: unknown };
+
+function isEntry(value: unknown): value is Entry {
+  if (!isRecord(value)) return false;
+  if (value.type === "view") return Array.isArray(value.messages) && value.messages.every(isRecord);
+  if (value.type === "model") return typeof value.model === "string";
+  if (value.type !== "message") return typeof value.type === "string";
+  const { id, role, content, calls = [] } = value;
+  return typeof id === "string" && typeof content === "string" && ["user", "assistant", "tool"].includes(`${role}`) &&
+    Array.isArray(calls) &&
+    calls.every((call) => isRecord(call) && typeof call.id === "string" && isRecord(call.input));
+}
+
+/** Reads a log from byte `start`, no further than the caller takes. A damaged line has no `entry`. */
+export function* readLog(path: string, start = 0): Generator<{ at: number; entry?: Entry }> {
+  using file = Deno.openSync(path);
+  file.seekSync(start, Deno.SeekMode.Start);
+  const decoder = new TextDecoder();
+  let buffer = new Uint8Array(16 * 1024), filled = 0, at = start;
+  for (let ended = false; !ended;) {
+    if (filled === buffer.length) buffer = new Uint8Array(buffer.buffer.transfer(buffer.length * 4));
+    const size = file.readSync(buffer.subarray(filled));
+    ended = size === null;
+    if (size === null) buffer[filled] = NEWLINE;
+    const bytes = buffer.subarray(0, filled += size ?? 1);
+    let from = 0;
+    for (let end; (end = bytes.indexOf(NEWLINE, from)) >= 0; from = end + 1) {
+      const line = decoder.decode(bytes.subarray(from, end));
+      if (!line.trim()) continue;
+      const entry = parseJson(line);
+      yield isEntry(entry) ? { at: at + from, entry } : { at: at + from };
+    }
+    buffer.copyWithin(0, from, filled);
+    filled -= from;
+    at += from;
+  }
+}
+
+/** The right to append to one log. Only one exists at a time, across processes, and a crash gives it up. */
+export class LogWriter {
+  readonly #path: string;
+  readonly #file: Deno.FsFile;
+  #size: number;
+  #torn = false;
+
+  constructor(path: string, id: string) {
+    Deno.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    this.#path = path;
+    this.#file = Deno.openSync(path, { read: true, append: true, create: true, mode: 0o600 });
+    if (!this.#file.tryLockSync(true)) {
+      this.#file.close();
+      throw new JigError(
+        "session_locked",
+        `Session ${id} is in use by another jig. Try again when that one has ended.`,
+      );
+    }
+    this.#size = this.#file.statSync().size;
+    if (this.#size === 0) return;
+    const last = new Uint8Array(1);
+    this.#file.seekSync(-1, Deno.SeekMode.End);
+    this.#file.readSync(last);
+    this.#torn = last[0] !== NEWLINE;
+  }
+
+  /** Gives the byte at which the entry starts. */
+  append(entry: Entry): number {
+    const at = this.#size + Number(this.#torn);
+    const bytes = new TextEncoder().encode(`${this.#torn ? "\n" : ""}${JSON.stringify(entry)}\n`);
+    try {
+      writeAll(this.#file, bytes);
+    } catch (error) {
+      this.#file.truncateSync(this.#size);
+      throw new JigError("storage", `Cannot save the session to ${this.#path}: ${messageOf(error)}`, { cause: error });
+    }
+    this.#size += bytes.length;
+    this.#torn = false;
+    return at;
+  }
+
+  /** A write survives the end of the process at once; after this it also survives a power cut. */
+  flush(): void {
+    this.#file.syncDataSync();
+  }
+
+  close(): void {
+    this.#file.close();
+  }
+}

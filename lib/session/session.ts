@@ -1,0 +1,106 @@
+import { randomId } from "../../plugins/_kit/text.ts";
+import { type Entry, type Header, LOG_VERSION, LogWriter, type MessageRef } from "./log.ts";
+import { addSpend, type Message, noUsage, type Spend, type StoredMessage } from "./message.ts";
+
+/** One conversation: the state that its entries add up to, and the way to add more. */
+export class Session {
+  readonly header: Header;
+  /** The conversation as the model sees it. */
+  messages: StoredMessage[] = [];
+  model: string | undefined;
+  readonly spend: Spend = { usage: noUsage(), costUsd: 0 };
+  /** What could not be read. */
+  readonly warnings: string[] = [];
+
+  readonly #notes = new Map<string, unknown[]>();
+  readonly #refs = new WeakMap<StoredMessage, MessageRef>();
+  readonly #own = new Map<string, StoredMessage>();
+  readonly #path: string | undefined;
+  #writer: LogWriter | undefined;
+
+  /** Without a `path` the session lives in memory. Without a `writer` its file is made by the first entry. */
+  constructor(header: Header, path?: string, writer?: LogWriter) {
+    this.header = header;
+    this.#path = path;
+    this.#writer = writer;
+  }
+
+  static header(project: string, parent?: string): Header {
+    return { type: "session", version: LOG_VERSION, id: randomId(), time: new Date().toISOString(), project, parent };
+  }
+
+  get id(): string {
+    return this.header.id;
+  }
+
+  /** Takes in one entry of the log. `borrow` fetches a message that a view names in another session's log. */
+  apply(entry: Entry, at: number, borrow?: (ref: MessageRef) => StoredMessage | undefined): void {
+    if (entry.type === "message") {
+      const { type: _, ...message } = entry;
+      this.messages.push(message);
+      this.#own.set(message.id, message);
+      this.#refs.set(message, { session: this.id, id: message.id, at });
+      if (message.role === "assistant") addSpend(this.spend, message);
+    } else if (entry.type === "view") {
+      this.messages = entry.messages.flatMap((ref) => {
+        const message = ref.session === this.id ? this.#own.get(ref.id) : borrow?.(ref);
+        if (message) this.#refs.set(message, ref);
+        else this.warnings.push(`Message ${ref.id} of session ${ref.session} is missing and was left out.`);
+        return message ?? [];
+      });
+    } else if (entry.type === "model") this.model = entry.model;
+    else if (entry.type === "usage") addSpend(this.spend, entry);
+    else if (entry.type === "note") this.notes(entry.plugin).push(entry.data);
+  }
+
+  /** Writes an entry. It is in the file when this returns. */
+  record(entry: Exclude<Entry, Header | { type: "view" }>): void {
+    this.apply(entry, this.#write(entry));
+  }
+
+  add(message: Message & Partial<StoredMessage>): StoredMessage {
+    this.record({ type: "message", time: new Date().toISOString(), ...message, id: randomId() });
+    return this.messages.at(-1)!;
+  }
+
+  /** Makes `messages`, which `source` holds, the conversation from here on. Nothing is copied or deleted. */
+  setView(messages: StoredMessage[], source: Session = this): void {
+    const refs = messages.map((message) => source.refOf(message));
+    this.#write({ type: "view", messages: refs });
+    messages.forEach((message, i) => this.#refs.set(message, refs[i]));
+    this.messages = [...messages];
+  }
+
+  refOf(message: StoredMessage): MessageRef {
+    return this.#refs.get(message)!;
+  }
+
+  /** Every message in this session's own log, also those that a view has since left out. */
+  logged(): StoredMessage[] {
+    return [...this.#own.values()];
+  }
+
+  /** The entries that a plugin has kept in this session, oldest first. */
+  notes(plugin: string): unknown[] {
+    if (!this.#notes.has(plugin)) this.#notes.set(plugin, []);
+    return this.#notes.get(plugin)!;
+  }
+
+  flush(): void {
+    this.#writer?.flush();
+  }
+
+  close(): void {
+    this.#writer?.close();
+    this.#writer = undefined;
+  }
+
+  #write(entry: Entry): number {
+    if (this.#path === undefined) return 0;
+    if (!this.#writer) {
+      this.#writer = new LogWriter(this.#path, this.id);
+      this.#writer.append(this.header);
+    }
+    return this.#writer.append(entry);
+  }
+}

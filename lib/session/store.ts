@@ -1,0 +1,168 @@
+// The sessions of every project: `<folder>/<project's name and hash>/<id>.jsonl`.
+import { JigError } from "../../plugins/_kit/error.ts";
+import { listFolder, stat } from "../../plugins/_kit/file.ts";
+import { basename } from "../../plugins/_kit/path.ts";
+import { count, shortHash } from "../../plugins/_kit/text.ts";
+import type { Place } from "../config/folders.ts";
+import { type Entry, type Header, LOG_VERSION, LogWriter, type MessageRef, readLog } from "./log.ts";
+import type { StoredMessage } from "./message.ts";
+import { Session } from "./session.ts";
+
+const SUFFIX = ".jsonl";
+const TITLE_LENGTH = 200;
+
+/** A session at a glance. */
+export interface SessionSummary {
+  /** The id that resumes it. */
+  id: string;
+  /** The project that it was started in. */
+  project: string;
+  /** The start of its first prompt. */
+  title: string;
+  /** When it last changed, as an ISO time. */
+  updated: string;
+  /** How many messages its conversation has. */
+  messages: number;
+  /** The model that it goes on with. */
+  model: string | null;
+  /** What it has cost in US dollars; `null` if a price is unknown. */
+  costUsd: number | null;
+}
+
+export class SessionStore {
+  readonly #root: string;
+  readonly #project: string;
+  readonly #folder: string;
+  readonly #paths = new Map<string, string>();
+
+  constructor(root: string, project: string) {
+    this.#root = root;
+    this.#project = project;
+    this.#folder = `${root}/${basename(project).replace(/[^\w-]/g, "_").slice(0, 40)}-${shortHash(project)}`;
+  }
+
+  create(parent?: string): Session {
+    const header = Session.header(this.#project, parent);
+    return new Session(header, `${this.#folder}/${header.id}${SUFFIX}`);
+  }
+
+  /** Opens a session to go on with it. The caller is its only writer until `close`. */
+  open(id: string): Session {
+    const path = this.pathOf(id);
+    const writer = new LogWriter(path, idOf(path));
+    try {
+      return this.#load(path, writer);
+    } catch (error) {
+      writer.close();
+      throw error;
+    }
+  }
+
+  /** Reads a session, also while another process writes to it. Changes to the result are not saved. */
+  read(id: string): Session {
+    return this.#load(this.pathOf(id));
+  }
+
+  /** The id of the latest session that an agent worked on in this project. */
+  latest(): string {
+    for (const { path } of this.#newestFirst(false)) {
+      const [header, next] = readLog(path).take(2).map(({ entry }) => entry).toArray();
+      if (next?.type === "model" && !(header?.type === "session" && header.parent)) return idOf(path);
+    }
+    throw new JigError("no_session", `There is no session yet in ${this.#project}.`);
+  }
+
+  list(options: { all?: boolean; limit?: number } = {}): SessionSummary[] {
+    return this.#newestFirst(options.all ?? false).slice(0, options.limit).map(({ path, updated }) => {
+      const session = this.#load(path);
+      const first = [...session.logged(), ...session.messages].find((message) => message.role === "user");
+      return {
+        id: session.id,
+        project: session.header.project,
+        title: (first?.content ?? "").trim().slice(0, TITLE_LENGTH).toWellFormed(),
+        updated: updated.toISOString(),
+        messages: session.messages.length,
+        model: session.model ?? null,
+        costUsd: session.spend.costUsd,
+      };
+    });
+  }
+
+  /** Deletes all of the sessions, or none if one is in use or holds messages of a session that stays. */
+  remove(ids: string[]): string[] {
+    const paths = [...new Set(ids.map((id) => this.pathOf(id)))];
+    const doomed = paths.map(idOf);
+    using locks = new DisposableStack();
+    for (const path of paths) locks.adopt(new LogWriter(path, idOf(path)), (writer) => writer.close());
+    for (const path of this.#files(true).filter((path) => !paths.includes(path))) {
+      for (const { entry } of readLog(path)) {
+        const ref = entry?.type === "view" && entry.messages.find((ref) => doomed.includes(ref.session));
+        if (!ref) continue;
+        throw new JigError("session_shared", `Session ${idOf(path)} uses messages of ${ref.session}. Remove both.`);
+      }
+    }
+    for (const path of paths) Deno.removeSync(path);
+    return doomed;
+  }
+
+  /** Fetches one message without reading the rest of its log, unless the log was edited. */
+  message(ref: MessageRef): StoredMessage | undefined {
+    const path = this.#paths.get(ref.session) ?? this.#matches(ref.session)[0];
+    if (!path) return undefined;
+    this.#paths.set(ref.session, path);
+    const wanted = ({ entry }: { entry?: Entry }): boolean => entry?.type === "message" && entry.id === ref.id;
+    const entry = (readLog(path, ref.at).take(1).find(wanted) ?? readLog(path).find(wanted))?.entry;
+    if (entry?.type !== "message") return undefined;
+    const { type: _, ...message } = entry;
+    return message;
+  }
+
+  /** The file of the one session whose id starts with `id`. */
+  pathOf(id: string): string {
+    const matches = this.#matches(id);
+    if (matches.length === 1) return matches[0];
+    throw matches.length
+      ? new JigError("no_session", `Several sessions start with "${id}": ${matches.map(idOf).join(", ")}.`)
+      : new JigError("no_session", `There is no session "${id}". \`jig session list --all\` shows them.`);
+  }
+
+  #matches(id: string): string[] {
+    if (!/^[\w-]+$/.test(id)) return [];
+    const here = `${this.#folder}/${id}${SUFFIX}`;
+    return stat(here) ? [here] : this.#files(true).filter((path) => idOf(path).startsWith(id));
+  }
+
+  #files(all: boolean): string[] {
+    const folders = all ? listFolder(this.#root).map(({ name }) => `${this.#root}/${name}`) : [this.#folder];
+    return folders.flatMap((folder) =>
+      listFolder(folder).filter(({ name }) => name.endsWith(SUFFIX)).map(({ name }) => `${folder}/${name}`)
+    );
+  }
+
+  #newestFirst(all: boolean): { path: string; updated: Date }[] {
+    return this.#files(all).map((path) => ({ path, updated: stat(path)?.mtime ?? new Date(0) }))
+      .sort((a, b) => b.updated.getTime() - a.updated.getTime());
+  }
+
+  #load(path: string, writer?: LogWriter): Session {
+    const header: Header = { ...Session.header(this.#project), id: idOf(path) };
+    const session = new Session(header, writer && path, writer);
+    let damaged = 0;
+    for (const { at, entry } of readLog(path)) {
+      if (!entry) damaged++;
+      else if (entry.type !== "session") session.apply(entry, at, (ref) => this.message(ref));
+      else if (entry.version <= LOG_VERSION) Object.assign(header, entry, { id: header.id });
+      else throw new JigError("store", `${path} was written by a newer jig. Upgrade jig.`);
+    }
+    if (damaged) session.warnings.push(`Skipped ${count(damaged, "damaged line")} in ${path}.`);
+    return session;
+  }
+}
+
+export function sessionsOf({ folders, project }: Place): SessionStore {
+  return new SessionStore(`${folders.data}/sessions`, project);
+}
+
+function idOf(path: string): string {
+  return basename(path).slice(0, -SUFFIX.length);
+}

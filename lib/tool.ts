@@ -1,0 +1,94 @@
+import type { Image } from "./session/message.ts";
+
+/** A JSON Schema, as plain data. */
+export type JsonSchema = Record<string, unknown>;
+
+/** The most that a tool does. `none` and `read` calls run side by side; the others run one at a time. */
+export type Effect = "none" | "read" | "write" | "run" | "net";
+
+/** Names the argument that permission rules match, and says what it holds. */
+export type Subject = { path: string } | { command: string } | { url: string };
+
+/** What the model and the permission rules know about a tool. */
+export interface ToolSpec {
+  /** Up to 64 letters, digits, `_` and `-`. */
+  name: string;
+  /** Tells the model when and how to use the tool. */
+  description: string;
+  /** The schema of the arguments. Calls that break it never reach the tool. Default: no arguments. */
+  parameters?: JsonSchema;
+  /** With no rule, `none` runs unasked, as does `read` unless its path is outside the project. */
+  effect: Effect;
+  /** The argument that rules such as `Tool(path:src/*)` match. */
+  subject?: Subject;
+  /** Ask even for `none` and `read`, unless a rule allows the call. */
+  asks?: boolean;
+}
+
+/** A tool's answer. A string is short for `{ text }`. */
+export interface ToolOutput {
+  /** What the model reads. */
+  text: string;
+  /** Whether the call failed. */
+  isError?: boolean;
+  /** Pictures that the model sees beside the text. */
+  images?: Image[];
+  /** A unified diff of what changed, for the user's eyes only. */
+  diff?: string;
+}
+
+/** What one call of a tool is given besides its arguments. */
+export interface ToolContext {
+  /** The conversation that made the call. */
+  sessionId: string;
+  /** The id of this call. */
+  callId: string;
+  /** The folder that relative paths start from. */
+  cwd: string;
+  /** Aborted when the turn is cancelled. */
+  signal: AbortSignal;
+  /** Shows the user what the call is doing. */
+  progress(text: string): void;
+}
+
+/** A tool that the model can call. */
+export interface Tool<Input = Record<string, unknown>, Context = ToolContext> extends ToolSpec {
+  /** Does the work. What it throws becomes a failed result, which the model reads. */
+  run(input: Input, context: Context): string | ToolOutput | Promise<string | ToolOutput>;
+  /** The diff that the call would make, shown when the user is asked. If it throws, the call fails unasked. */
+  preview?(input: Input, context: Context): string | undefined | Promise<string | undefined>;
+}
+
+/** The strictest of the providers' rules for a tool's name. */
+export const TOOL_NAME = /^[A-Za-z0-9_-]{1,64}$/;
+
+/**
+ * Declares a tool for {@link createAgent}.
+ *
+ * ```ts
+ * import { defineTool } from "jig";
+ *
+ * const clock = defineTool({
+ *   name: "Clock",
+ *   description: "Tell the time",
+ *   effect: "none",
+ *   run: () => new Date().toISOString(),
+ * });
+ * ```
+ */
+export function defineTool<Input = Record<string, unknown>>(tool: Tool<Input>): Tool {
+  if (!TOOL_NAME.test(tool.name ?? "")) {
+    throw new TypeError(`A tool's name is up to 64 letters, digits, "_" and "-", not ${JSON.stringify(tool.name)}.`);
+  }
+  if (!["none", "read", "write", "run", "net"].includes(tool.effect)) {
+    throw new TypeError(`The effect of ${tool.name} is none, read, write, run or net, not ${tool.effect}.`);
+  }
+  return tool as Tool;
+}
+
+/** The argument of a call that says most about it, for a line on screen. */
+export function titleOf(tool: ToolSpec | undefined, input: Record<string, unknown>): string {
+  const required = tool?.parameters?.required as string[] | undefined;
+  const value = input[required?.[0] ?? ""] ?? Object.values(input)[0];
+  return typeof value === "string" ? value : JSON.stringify(value) ?? "";
+}

@@ -1,0 +1,153 @@
+/**
+ * jig as a module: an agent with tools of your own, the plugins' commands, and the permission rules.
+ * Importing it starts nothing.
+ *
+ * ```ts
+ * import { createAgent, openToolkit } from "jig";
+ *
+ * await using toolkit = await openToolkit();
+ * await using agent = await createAgent({ toolkit, rules: { allow: ["Bash(git log:*)"] } });
+ * console.log((await agent.run("What changed this week?")).text);
+ * ```
+ *
+ * @module
+ */
+import type { Agent } from "./lib/agent/agent.ts";
+import { type AgentSetup, startAgent } from "./lib/agent/create.ts";
+import { findPlace } from "./lib/config/folders.ts";
+import { loadWorkspace } from "./lib/config/workspace.ts";
+import { judge, sceneOf, toolNamed } from "./lib/permission/decide.ts";
+import type { Rules } from "./lib/permission/rules.ts";
+import type { Verdict } from "./lib/permission/verdict.ts";
+import type { CommandSpec } from "./lib/plugin/command.ts";
+import { extensionsOf } from "./lib/plugin/extensions.ts";
+import { PluginHost } from "./lib/plugin/host.ts";
+import type { ToolSpec } from "./lib/tool.ts";
+import { loadBuiltins } from "./plugins/builtins.ts";
+
+export { defineTool } from "./lib/tool.ts";
+export { parseRules } from "./lib/permission/rules.ts";
+export { JigError } from "./plugins/_kit/error.ts";
+
+export type { Agent, AgentSetup, CommandSpec, Verdict };
+export type * from "./lib/agent/protocol.ts";
+export type * from "./lib/plugin/api.ts";
+export type { HookEvent, HookFields, HookMessage, HookOutput, HookPayload } from "./lib/hook/hook.ts";
+export type { Retry } from "./lib/model/complete.ts";
+export type { Rule, RuleList, Rules } from "./lib/permission/rules.ts";
+export type { ParameterSpec } from "./lib/plugin/command.ts";
+export type { Child, Exit, Finished, SpawnOptions } from "./lib/process.ts";
+export type {
+  AssistantMessage,
+  Image,
+  Message,
+  Spend,
+  StoredMessage,
+  ToolCall,
+  ToolMessage,
+  Usage,
+  UserMessage,
+} from "./lib/session/message.ts";
+export type { Effect, JsonSchema, Subject, Tool, ToolContext, ToolOutput, ToolSpec } from "./lib/tool.ts";
+
+/** Where jig works. */
+export interface Surroundings {
+  /** The working folder. The project is found from here. Default: the process's. */
+  cwd?: string;
+  /** The environment, for keys, jig's folders and child processes. Default: the process's. */
+  env?: Record<string, string | undefined>;
+}
+
+/** How to make an agent. */
+export interface AgentOptions extends AgentSetup, Surroundings {
+  /** Adds the plugins' tools and handlers. The agent then works in the toolkit's `cwd` and `env`. */
+  toolkit?: Toolkit;
+}
+
+/** How to open a toolkit. */
+export interface ToolkitOptions extends Surroundings {
+  /** Folders of plugins to load beside the built-in ones. Naming one grants it what its manifest lists. */
+  plugins?: string[];
+  /** Gets the plugins' warnings and what they log. Default: they are dropped. */
+  onWarning?(text: string): void;
+}
+
+/** The plugins, each in a confined worker that starts on first use. */
+export interface Toolkit extends AsyncDisposable {
+  /** What `run` can run. */
+  readonly commands: CommandSpec[];
+  /** Runs a command with its arguments and flags by name, and gives the data that `--json` would print. */
+  run<Data = unknown>(
+    command: string,
+    args?: Record<string, unknown>,
+    options?: { signal?: AbortSignal },
+  ): Promise<Data>;
+  /** Ends the workers, and every process that they started. */
+  close(): Promise<void>;
+}
+
+const hosts = new WeakMap<Toolkit, PluginHost>();
+
+/**
+ * Makes an agent under the user's settings, keys and rules. Without a toolkit it has only the tools that it is given.
+ *
+ * ```ts
+ * import { createAgent } from "jig";
+ *
+ * await using agent = await createAgent({ maxCostUsd: 0.1 });
+ * const { text, error } = await agent.run("Say hello.");
+ * ```
+ */
+export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
+  const { toolkit, cwd, env } = options;
+  if (!toolkit) return await startAgent(await loadWorkspace(cwd ?? Deno.cwd(), env ?? Deno.env.toObject()), options);
+  const host = hosts.get(toolkit);
+  if (!host) throw new TypeError("The toolkit must come from openToolkit.");
+  if (cwd !== undefined || env) throw new TypeError("With a toolkit, give cwd and env to openToolkit.");
+  return await startAgent(host.workspace, options, extensionsOf(host));
+}
+
+/**
+ * Loads the plugins. The script must run with `-A` and `--unstable-worker-options`.
+ *
+ * ```ts
+ * import { openToolkit } from "jig";
+ *
+ * await using toolkit = await openToolkit();
+ * console.log(toolkit.commands.map(({ name }) => name));
+ * ```
+ */
+export async function openToolkit(options: ToolkitOptions = {}): Promise<Toolkit> {
+  const { cwd = Deno.cwd(), env = Deno.env.toObject(), plugins: folders, onWarning: warn = () => {} } = options;
+  const host = await PluginHost.open(await loadWorkspace(cwd, env), await loadBuiltins(), { folders, log: warn });
+  const toolkit: Toolkit = {
+    commands: host.commands,
+    run: async (command, args = {}, { signal = new AbortController().signal } = {}) =>
+      (await host.runCommand(command, args, { signal, warn, progress() {} })).data as never,
+    close: () => host.close(),
+    [Symbol.asyncDispose]: () => host.close(),
+  };
+  hosts.set(toolkit, host);
+  return toolkit;
+}
+
+/**
+ * What `rules`, and no others, say about one call. Nothing is run. A tool that is given only by its name asks unless
+ * it is one of the standard ones.
+ *
+ * ```ts
+ * import { decide, parseRules } from "jig";
+ *
+ * const rules = parseRules({ allow: ["Bash(git:*)"], deny: ["Bash(git push:*)"] });
+ * console.log(decide(rules, "Bash", { command: "git fetch && git push" }).decision); // deny
+ * ```
+ */
+export function decide(
+  rules: Rules,
+  tool: string | ToolSpec,
+  input: Record<string, unknown>,
+  where: Surroundings = {},
+): Verdict {
+  const scene = sceneOf(findPlace(where.cwd ?? Deno.cwd(), where.env ?? Deno.env.toObject()));
+  return judge(rules, typeof tool === "string" ? toolNamed(tool) : tool, input, scene);
+}

@@ -1,0 +1,7 @@
+// Everything that differs between Linux and macOS.
+const mac = Deno.build.os === "darwin";
+
+export const platform = {
+  /** Whether `A.txt` and `a.txt` are usually the same file. */
+  foldsCase: mac,
+};

@@ -1,0 +1,32 @@
+import { encodingOf } from "../_kit/sniff.ts";
+
+const CHUNK_BYTES = 64 * 1024;
+
+/** A file's bytes, a chunk at a time. Each chunk is valid only until the next. */
+export function* chunksOf(path: string): Generator<Uint8Array> {
+  using file = Deno.openSync(path);
+  const buffer = new Uint8Array(Math.min(CHUNK_BYTES, file.statSync().size + 1024));
+  for (let size; (size = file.readSync(buffer)) !== null;) yield buffer.subarray(0, size);
+}
+
+/** The lines of a text without their endings, each cut to `maxLength`, so that memory does not grow with the file. */
+export function* linesOf(chunks: Iterable<Uint8Array>, maxLength: number): Generator<string> {
+  let decoder: TextDecoder | undefined;
+  let line = "";
+  for (const chunk of chunks) {
+    const pieces = (decoder ??= new TextDecoder(encodingOf(chunk))).decode(chunk, { stream: true }).split("\n");
+    for (let i = 0; i < pieces.length; i++) {
+      if (line.length < maxLength) line += pieces[i].slice(0, maxLength - line.length);
+      if (i === pieces.length - 1) break;
+      yield line.endsWith("\r") ? line.slice(0, -1) : line;
+      line = "";
+    }
+  }
+  line += decoder?.decode() ?? "";
+  if (line) yield line;
+}
+
+/** `line`, cut between characters and marked if it is longer than `length`. */
+export function clip(line: string, length: number): string {
+  return line.length <= length ? line : `${line.slice(0, length).replace(/[\ud800-\udbff]$/, "")}… [line cut]`;
+}

@@ -1,0 +1,26 @@
+import type { Plugin } from "jig";
+import { read } from "./read.ts";
+import { staleNotice } from "./seen.ts";
+import type { EditInput, WriteInput } from "./change.ts";
+import type { GlobInput } from "./glob.ts";
+import type { GrepInput } from "./grep.ts";
+
+// Reading is the commonest call, and needs none of the packages that the others load.
+const change = () => import("./change.ts");
+
+export default {
+  tools: {
+    Read: { run: read },
+    Write: {
+      run: async (input: WriteInput, context) => (await change()).write.run(input, context),
+      preview: async (input: WriteInput, context) => (await change()).write.preview(input, context),
+    },
+    Edit: {
+      run: async (input: EditInput, context) => (await change()).edit.run(input, context),
+      preview: async (input: EditInput, context) => (await change()).edit.preview(input, context),
+    },
+    Glob: { run: async (input: GlobInput, context) => (await import("./glob.ts")).glob(input, context) },
+    Grep: { run: async (input: GrepInput, context) => (await import("./grep.ts")).grep(input, context) },
+  },
+  events: { turn_start: (_, context) => staleNotice(context) },
+} satisfies Plugin;

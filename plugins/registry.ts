@@ -1,0 +1,7 @@
+import type { Registry } from "../lib/plugin/sandbox.ts";
+
+/** The built-in plugins, each under the name of its folder. Their tools and handlers run in this order. */
+export const registry: Registry = {
+  files: () => import("./files/mod.ts"),
+  shell: () => import("./shell/mod.ts"),
+};

@@ -1,0 +1,87 @@
+import type { AgentContext, HookOutput, HookPayload, Plugin, ToolOutput } from "jig";
+import { controlFilter } from "../_kit/controls.ts";
+import { JigError } from "../_kit/error.ts";
+import { ifExists, readText } from "../_kit/file.ts";
+import { isInside } from "../_kit/path.ts";
+import { randomId, shellQuote } from "../_kit/text.ts";
+import { Capture } from "./capture.ts";
+
+const DEFAULT_SECONDS = 120;
+const MAX_SECONDS = 600;
+/** Nobody is there to press a key. */
+const UNATTENDED = { PAGER: "cat", GIT_PAGER: "cat", GIT_EDITOR: "true", GIT_TERMINAL_PROMPT: "0", TERM: "dumb" };
+
+interface Input {
+  command: string;
+  timeout?: number;
+  run_in_background?: boolean;
+  /** Set by {@link fillInFolder}, never by the model. */
+  cwd?: string;
+}
+
+/** The rules and the user must see where a command will run, so the remembered folder becomes an argument. */
+async function fillInFolder({ tool_arguments }: HookPayload, context: AgentContext): Promise<HookOutput> {
+  const { project, notes } = context;
+  const remembered = (await notes.read()).at(-1) as string | undefined;
+  const wanted = remembered && isInside(remembered, project) ? remembered : context.cwd;
+  const { cwd: asked, ...input } = JSON.parse(tool_arguments!);
+  if (asked && asked !== wanted) return { abort: true, reason: "Bash takes no cwd. Start the command with `cd`." };
+  const gone = wanted !== project && (await context.process.run("test", ["-d", wanted])).code !== 0;
+  if (gone) await notes.add(project);
+  const cwd = gone ? project : wanted;
+  return {
+    tool_arguments: JSON.stringify({ ...input, cwd: cwd === context.cwd ? undefined : cwd }),
+    additional_context: gone ? `[${wanted} no longer exists, so this ran in ${project}.]` : undefined,
+  };
+}
+
+/** Other agents count in milliseconds, and models bring the habit along. */
+function secondsOf(timeout = DEFAULT_SECONDS): number {
+  return Math.min(timeout < 1000 ? timeout : timeout / 1000, MAX_SECONDS);
+}
+
+async function bash(input: Input, context: AgentContext): Promise<ToolOutput> {
+  if (input.run_in_background) {
+    throw new JigError("tool", "Bash has no background mode. End the command with `&` instead.");
+  }
+  const { signal } = context;
+  const seconds = secondsOf(input.timeout);
+  const start = input.cwd ?? context.cwd;
+  const endedIn = `${context.folders.cache}/${randomId()}`;
+  const output = new Capture(), filter = controlFilter();
+  const onStdout = (chunk: string): void => {
+    const text = filter(chunk.replace(/\r+\n?/g, "\n"));
+    output.add(text);
+    context.progress(text.slice(-2000).toWellFormed());
+  };
+  // All on the command's first line, so that bash's line numbers stay true. The script comes as input, since an
+  // argument may not be long, and `eval` gives the command an empty input in its place.
+  const script = `exec 2>&1; trap ${shellQuote(`pwd -P >${shellQuote(endedIn)} 2>/dev/null`)} EXIT; ` +
+    `eval ${shellQuote(input.command)} </dev/null\n`;
+
+  const options = { cwd: start, env: UNATTENDED, input: script, onStdout, signal, timeoutMs: seconds * 1000 };
+  const child = await context.process.spawn("bash", ["-s"], options);
+  const { code, timedOut } = await child.wait();
+
+  const remarks = [await remember(readText(endedIn)?.replace(/\n$/, ""), start, context)];
+  ifExists(() => Deno.removeSync(endedIn));
+  if (signal.aborted) remarks.push("Interrupted.");
+  else if (timedOut) remarks.push(`Timed out after ${seconds} s, and was ended.`);
+  else if (code !== 0) remarks.push(`Exit status ${code}.`);
+  const text = [output.text().trimEnd(), ...remarks.map((remark) => remark && `[${remark}]`)].filter(Boolean).join(
+    "\n",
+  );
+  return { text, isError: code !== 0 || timedOut };
+}
+
+async function remember(end: string | undefined, start: string, context: AgentContext): Promise<string | undefined> {
+  if (!end || end === start) return undefined;
+  if (!isInside(end, context.project)) return `${end} is outside the project, so the next command starts in ${start}.`;
+  await context.notes.add(end);
+  return `Now in ${end}.`;
+}
+
+export default {
+  tools: { Bash: { run: bash } },
+  events: { pre_tool_execution: fillInFolder },
+} satisfies Plugin;

@@ -1,0 +1,40 @@
+// Bundles the command into a folder that needs nothing beside it: `main.js`, `worker.js` and their lazy chunks.
+import config from "../deno.json" with { type: "json" };
+import { loadBuiltins } from "../plugins/builtins.ts";
+
+export const ROOT: string = Deno.realPathSync(`${import.meta.dirname}/..`);
+
+/** What the bundle must be run with. A project's own `deno.json` or `package.json` must never affect jig. */
+export const RUN_FLAGS: string[] = ["-A", "--no-prompt", "--no-config", "--no-lock", "--unstable-worker-options"];
+
+/** Runs Deno, and fails with what it said. */
+export async function deno(args: string[], options: Deno.CommandOptions = {}): Promise<void> {
+  const { success, stderr } = await new Deno.Command(Deno.execPath(), { args, ...options }).output();
+  if (!success) throw new Error(`deno ${args[0]} failed:\n${new TextDecoder().decode(stderr)}`);
+}
+
+export async function bundle(outdir: string): Promise<void> {
+  const scratch = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "jig-build-" }));
+  const source = (path: string): string => import.meta.resolve(`../${path}`);
+  const { manifests } = await loadBuiltins();
+  const imports = { ...config.imports, jig: source("mod.ts"), [source("plugins/builtins.ts")]: "./builtins.js" };
+  const files = {
+    "main.js": `import ${JSON.stringify(source("cli/main.ts"))};`,
+    "worker.js": `import ${JSON.stringify(source("plugins/worker.ts"))};`,
+    "builtins.js": `export const loadBuiltins = async () => ({
+      manifests: JSON.parse(${JSON.stringify(JSON.stringify(manifests))}),
+      workerEntry: import.meta.resolve("./worker.js"),
+    });`,
+    "deno.json": JSON.stringify({ imports }),
+    "deno.lock": Deno.readTextFileSync(`${ROOT}/deno.lock`),
+  };
+  try {
+    for (const [name, text] of Object.entries(files)) Deno.writeTextFileSync(`${scratch}/${name}`, text);
+    // One at a time: chunks that both entries shared would be more, and smaller, files for each to load.
+    for (const entry of ["main.js", "worker.js"]) {
+      await deno(["bundle", "--quiet", "--minify", "--code-splitting", "--outdir", outdir, entry], { cwd: scratch });
+    }
+  } finally {
+    Deno.removeSync(scratch, { recursive: true });
+  }
+}
