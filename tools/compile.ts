@@ -1,10 +1,15 @@
-// Builds `dist/jig`, and tries it. `deno compile` downloads its runtime from Deno's own site.
+// Builds the single executable, and tries it. `deno compile` downloads its runtime from Deno's own site.
+import { parseArgs } from "node:util";
+import { messageOf } from "../plugins/_kit/error.ts";
+import { resolve } from "../plugins/_kit/path.ts";
 import { bundle, deno, ROOT, RUN_FLAGS } from "./build.ts";
 
-const output = `${ROOT}/dist/jig`;
+const { values: flags } = parseArgs({
+  args: Deno.args,
+  options: { output: { type: "string" }, target: { type: "string" }, "no-smoke-test": { type: "boolean" } },
+});
+const output = resolve(ROOT, flags.output ?? "dist/jig");
 const scratch = Deno.makeTempDirSync({ prefix: "jig-compile-" });
-const buildOnly = Deno.args.includes("--no-smoke-test");
-const passedOn = Deno.args.filter((arg) => arg !== "--no-smoke-test");
 
 /** `doctor` starts every plugin's worker, which is what could differ in an executable. */
 async function smokeTest(): Promise<void> {
@@ -17,12 +22,14 @@ async function smokeTest(): Promise<void> {
 
 try {
   await bundle(`${scratch}/jig`);
-  const args = [...RUN_FLAGS, "--no-check", "--include", "worker.js", "--output", output, ...passedOn, "main.js"];
+  const target = flags.target ? ["--target", flags.target] : [];
+  const args = [...RUN_FLAGS, ...target, "--no-check", "--include", "worker.js", "--output", output, "main.js"];
   await deno(["compile", ...args], { cwd: `${scratch}/jig` });
-  if (!buildOnly) await smokeTest();
-  console.log(`Built ${output}${buildOnly ? ", and did not run it" : ""}`);
+  const runs = !flags["no-smoke-test"] && (flags.target ?? Deno.build.target) === Deno.build.target;
+  if (runs) await smokeTest();
+  console.log(`Built ${output}${runs ? "" : ", and did not run it"}`);
 } catch (error) {
-  console.error(error instanceof Error ? error.message : error);
+  console.error(messageOf(error));
   Deno.exitCode = 1;
 } finally {
   Deno.removeSync(scratch, { recursive: true });

@@ -105,8 +105,11 @@ export const handlers: Record<string, CoreHandler> = {
       const value = valueFor(steps, args.value, cli);
       const path = await edit(args, cli, async (document, path) => {
         const blank = steps.findIndex((_, i) => i > 0 && !isCollection(document.getIn(steps.slice(0, i))));
-        if (blank > 0 && document.getIn(steps.slice(0, blank)) == null) document.deleteIn(steps.slice(0, blank));
-        else if (blank > 0) throw new JigError("usage", `${steps.slice(0, blank).join(".")} has no keys below it.`);
+        const parent = steps.slice(0, blank);
+        if (blank > 0 && document.getIn(parent) != null) {
+          throw new JigError("usage", `${parent.join(".")} has no keys below it.`);
+        }
+        if (blank > 0 && document.hasIn(parent)) document.deleteIn(parent);
         document.setIn(steps, value);
         const settings = await parseChecked<Settings>(document.toString(), path, SETTINGS_SCHEMA);
         parseRules(settings.permissions ?? {});

@@ -73,7 +73,10 @@ export class Engine implements Agent {
 
   send(command: AgentCommand): void {
     if (this.#closed) throw new JigError("usage", "The agent is closed.");
-    if ("text" in command && !command.text?.trim()) throw new JigError("usage", `The ${command.type} has no text.`);
+    const speaks = command.type === "prompt" || command.type === "steer" || command.type === "remind";
+    if (speaks && (typeof command.text !== "string" || !command.text.trim())) {
+      throw new JigError("usage", `The ${command.type} has no text.`);
+    }
     switch (command.type) {
       case "prompt": {
         this.#mustBeIdle();

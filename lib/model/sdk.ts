@@ -22,7 +22,7 @@ export function clientOptions(model: Model, vendor: "openai" | "anthropic"): Cli
   const dropped = foreign.filter((line) => line.includes(":")).map((line) => [line.split(":")[0].trim(), null]);
   // The SDKs insist on a key, which local servers ignore.
   const apiKey = model.key ?? "none";
-  const auth = vendor === "openai" ? { authorization: `Bearer ${apiKey}` } : { "x-api-key": apiKey };
+  const auth = { authorization: `Bearer ${apiKey}` };
   return {
     apiKey,
     baseURL: model.baseUrl,

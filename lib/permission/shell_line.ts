@@ -181,9 +181,7 @@ function bind(line: ShellLine, name: string): void {
 
 function isLiteral(part: WordPart): boolean {
   if (part.type === "DoubleQuoted") return part.parts.every(isLiteral);
-  // Bash ends the word at a NUL that $'…' spells.
-  if (part.type === "AnsiCQuoted") return !part.value.includes("\0");
-  return part.type === "Literal" || part.type === "SingleQuoted";
+  return part.type === "Literal" || part.type === "SingleQuoted" || part.type === "AnsiCQuoted";
 }
 
 function wordOf(word: SyntaxWord): Word {

@@ -66,8 +66,10 @@ export class SessionStore {
   /** The id of the latest session that an agent worked on in this project. */
   latest(): string {
     for (const { path } of this.#newestFirst(false)) {
-      const [header, next] = readLog(path).take(2).map(({ entry }) => entry).toArray();
-      if (next?.type === "model" && !(header?.type === "session" && header.parent)) return idOf(path);
+      for (const { entry } of readLog(path)) {
+        if (entry?.type === "session" && entry.parent) break;
+        if (entry?.type === "model") return idOf(path);
+      }
     }
     throw new JigError("no_session", `There is no session yet in ${this.#project}.`);
   }

@@ -1,0 +1,10 @@
+import { createAgent, defineTool } from "../mod.ts";
+
+const branch = defineTool({
+  name: "Branch",
+  description: "Name the git branch that is checked out",
+  effect: "read",
+  run: () => Deno.readTextFile(".git/HEAD"),
+});
+await using agent = await createAgent({ tools: [branch] });
+console.log((await agent.run("Which branch am I on?")).text);

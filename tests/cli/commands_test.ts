@@ -1,0 +1,128 @@
+import assert from "node:assert/strict";
+import { parseWords } from "../../cli/args.ts";
+import { startModel } from "../support/model_server.ts";
+import { sandbox } from "../support/sandbox.ts";
+
+Deno.test("help is grouped, fits a terminal, and touches nothing", async () => {
+  using box = sandbox();
+  const { stdout } = await box.jig("--help");
+  assert.match(stdout, /\nAgent\n {2}run +Have the agent[^]*\nSet-up\n {2}auth /);
+  assert.deepEqual(stdout.split("\n").filter((line) => line.length > 100), []);
+  assert.match((await box.jig("help", "session")).stdout, /^Usage: jig session COMMAND[^]*session export \[ID\]/);
+  assert.match((await box.jig("run", "-h")).stdout, /^Usage: jig run \[PROMPT…\][^]*--max-cost USD/);
+  assert.match((await box.jig("--version")).stdout, /^jig \d+\.\d+\.\d+\n$/);
+  assert.deepEqual([...Deno.readDirSync(box.home)], []);
+});
+
+Deno.test("bad usage exits with 2 and one line that names the cause", async () => {
+  using box = sandbox();
+  for (
+    const [line, message] of [
+      ["rnu", /no command "rnu"\. Did you mean "run"\?/],
+      ["session lst", /Did you mean "list"\?/],
+      ["run --alow x", /no flag --alow\. Did you mean "--allow"\?/],
+      ["run --max-steps many x", /--max-steps takes a whole number, not "many"/],
+      ["run --max-cost -1 x", /--max-cost must be zero or more/],
+      ["run --model --json x", /--model needs a value/],
+      ["run --allow Bash( x", /The rule "Bash\(" is not valid/],
+      ["run", /Say what to do/],
+      ["doctor now", /Unexpected argument "now"/],
+      ["permission check Bash ls", /must be a JSON object/],
+      ["session export --format pdf", /one of markdown, json/],
+      ["-C nowhere doctor", /nowhere is not a folder/],
+    ]
+  ) {
+    const { code, stdout, stderr } = await box.jig(...line.split(" "));
+    assert.deepEqual([line, code, stdout, stderr.split("\n").length], [line, 2, "", 2]);
+    assert.match(stderr, message);
+  }
+});
+
+Deno.test("a stack is shown only under --verbose", async () => {
+  using box = sandbox();
+  assert.match((await box.jig("session", "show", "--verbose")).stderr, /\n +at /);
+});
+
+Deno.test("flags go anywhere, and a word that only looks like one is an argument", async () => {
+  const spec = {
+    name: "x",
+    args: [{ name: "words", variadic: true }],
+    flags: [{ name: "n", short: "n", type: "integer" }, { name: "all", short: "a" }],
+  };
+  const parse = async (...words) => (await parseWords(spec, words)).args();
+  assert.deepEqual(await parse("a", "-an", "-3", "-1", "- item", "--", "--all"), {
+    words: ["a", "-1", "- item", "--all"],
+    n: -3,
+    all: true,
+  });
+  assert.deepEqual(await parse("--n=4", "--all is a flag", ""), { words: ["--all is a flag", ""], n: 4, all: false });
+});
+
+Deno.test("a stored key is private, is used, is never shown, and can be deleted", async () => {
+  using model = startModel();
+  using box = sandbox().use(model);
+  delete box.env.OPENAI_API_KEY;
+  const { path } = await box.json("auth", "set", "openai", { input: "sk-stored\r\n" });
+  assert.equal(Deno.statSync(path).mode & 0o777, 0o600);
+  await box.run("Go.");
+  assert.equal(model.requests[0].headers.authorization, "Bearer sk-stored");
+  const shown = await Promise.all(
+    [["auth"], ["auth", "--json"], ["config"], ["doctor"]].map((args) => box.jig(...args)),
+  );
+  assert.match(shown[0].stdout, /openai +stored/);
+  assert.doesNotMatch(JSON.stringify(shown), /sk-stored/);
+  await box.json("auth", "rm", "openai");
+  assert.doesNotMatch(box.read(path), /sk-stored/);
+});
+
+Deno.test("config set keeps comments and line endings, reads values by the schema, and refuses what is wrong", async () => {
+  using box = sandbox({ "~/.config/jig/config.yaml": "# mine\r\nretries: 1 # few\r\nmodels:\r\n" });
+  for (
+    const pair of [["retries", "2"], ["model", "5"], ["permissions.deny", "Bash(rm:*)"], [
+      'models."a/b.5".max_output',
+      "9",
+    ]]
+  ) {
+    await box.json("config", "set", ...pair);
+  }
+  const text =
+    '# mine\nretries: 2 # few\nmodel: "5"\npermissions:\n  deny:\n    - Bash(rm:*)\nmodels:\n  a/b.5:\n    max_output: 9\n';
+  for (const pair of [["modle", "x"], ["retries", "many"], ["permissions.allow", "Bash("], ["retries.x", "1"]]) {
+    assert.notEqual((await box.jig("config", "set", ...pair)).code, 0);
+  }
+  assert.equal(box.read(box.config), text.replaceAll("\n", "\r\n"));
+  assert.deepEqual(await box.json("config", "get", "permissions.deny"), ["Bash(rm:*)"]);
+  await box.json("config", "unset", "model");
+  assert.match((await box.jig("config", "get", "model")).stderr, /model is not set/);
+});
+
+Deno.test("config never overwrites a file that it cannot parse, and loses none of parallel changes", async () => {
+  using box = sandbox({ "~/.config/jig/config.yaml": "model: [" });
+  assert.deepEqual([(await box.jig("config", "set", "retries", "1")).code, box.read(box.config)], [1, "model: ["]);
+  box.write({ [box.config]: "# nothing yet\n" });
+  await Promise.all(
+    [..."abcdef"].map((name) => box.json("config", "set", `providers.${name}.headers.token`, "secret")),
+  );
+  const hidden = [..."abcdef"].map((name) => [name, { headers: { token: "(hidden)" } }]);
+  assert.deepEqual(await box.json("config", "get", "providers"), Object.fromEntries(hidden));
+});
+
+Deno.test("plugin list says what each grant means", async () => {
+  using box = sandbox();
+  const { stdout } = await box.jig("plugin", "list");
+  assert.match(
+    stdout,
+    /shell: Run shell commands\n {2}Tools: Bash.*\n {2}Can run any program.*\n {2}That amounts to all that you can do yourself\./,
+  );
+  assert.deepEqual((await box.json("plugin", "list")).find(({ name }) => name === "files").grant.net, []);
+});
+
+Deno.test("doctor passes a working set-up without a request, and names what is wrong with another", async () => {
+  using model = startModel();
+  using box = sandbox().use(model);
+  assert.deepEqual([(await box.json("doctor")).filter(({ status }) => status !== "ok"), model.requests], [[], []]);
+  box.write({ [box.config]: "permissions: { deny: [Wirte] }" });
+  const { code, stdout } = await box.jig("doctor", { env: { JIG_MODEL: "anthropic/x" } });
+  assert.equal(code, 1);
+  assert.match(stdout, /warning +rules +.*Wirte\nproblem +model +There is no key for anthropic/);
+});

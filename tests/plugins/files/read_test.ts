@@ -1,0 +1,46 @@
+import assert from "node:assert/strict";
+import { tools } from "../../support/agent.ts";
+
+const PNG = Uint8Array.from([0x89, 0x50, 0x4e, 0x47, 0x0d, 0x0a, 0x1a, 0x0a, 0, 0]);
+
+Deno.test("Read numbers lines and pages through them, however the file was saved", async () => {
+  const utf16 = new Uint8Array(Uint16Array.from("\ufeff日本\r\n", (char) => char.charCodeAt(0)).buffer);
+  await using t = await tools({ a: "\ufeffone\r\ntwo\r\n\r\nfour", empty: "", utf16, "dir/x": "" });
+  const read = async (file_path, more) => (await t.call("Read", { file_path, ...more })).content;
+  assert.equal(await read("a"), "1\tone\n2\ttwo\n3\t\n4\tfour");
+  assert.equal(await read("a", { offset: 2, limit: 1 }), "2\ttwo\n[The file goes on. Read it with offset 3 for more.]");
+  assert.equal(await read("a", { offset: 9 }), "[The file has only 4 lines.]");
+  assert.deepEqual([await read("empty"), await read("utf16")], ["[The file is empty.]", "1\t日本"]);
+  assert.deepEqual([await read("nope"), await read("dir")], [
+    "There is no file nope.",
+    "dir is a folder. Glob lists its files.",
+  ]);
+});
+
+Deno.test("O1, N3: a large file comes in pages that add up to all of it", async () => {
+  const lines = Array.from({ length: 6000 }, (_, i) => `${i} 日本語のテキスト🙂`);
+  await using t = await tools({ a: lines.join("\n") });
+  const seen = [];
+  for (let offset = 1; offset;) {
+    const { content } = await t.call("Read", { file_path: "a", offset });
+    offset = Number(/offset (\d+) for more/.exec(content)?.[1]);
+    seen.push(...content.split("\n").flatMap((line) => line.split("\t")[1] ?? []));
+  }
+  assert.deepEqual(seen, lines);
+});
+
+Deno.test("O2, N4: one enormous line is cut, between characters", async () => {
+  await using t = await tools({ a: `x${"🙂".repeat(10_000_000)}\nnext` });
+  const { content } = await t.call("Read", { file_path: "a" });
+  assert.ok(content.length < 5000 && content.isWellFormed());
+  assert.match(content, /… \[line cut\]\n2\tnext\n/);
+});
+
+Deno.test("O3: a binary file gives its type and size, an image is seen, and a pipe is not opened", async () => {
+  await using t = await tools({ "a.txt": Uint8Array.from([1, 0, 2]), "pic": PNG });
+  await t.box.exec("mkfifo", ["pipe"]);
+  const [binary, image, pipe] = await t.step(...["a.txt", "pic", "pipe"].map((file_path) => ["Read", { file_path }]));
+  assert.equal(binary.content, "a.txt is a binary file (application/octet-stream, 3 bytes), so it is not shown.");
+  assert.deepEqual(image.images, [{ mediaType: "image/png", data: PNG.toBase64() }]);
+  assert.match(pipe.content, /not a file/);
+});
