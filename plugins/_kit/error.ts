@@ -3,6 +3,7 @@
  * `kind` is for programs. `usage` exits with 2, `interrupted` with 130, and any other kind with 1.
  */
 export class JigError extends Error {
+  /** Always `JigError`. */
   override name = "JigError";
   /** A word that programs can switch on, such as `usage` or `busy`. */
   readonly kind: string;

@@ -1,0 +1,45 @@
+// Runs the examples of each page in order, in one sandbox. A fence's words after the language say how:
+// `skip` is not run, `config` must be valid settings, and `file=PATH` is written for the examples that follow.
+import assert from "node:assert/strict";
+import { dirname, resolve } from "../plugins/_kit/path.ts";
+import { startModel } from "./support/model_server.ts";
+import { installed, ROOT, sandbox } from "./support/sandbox.ts";
+
+const pages = [
+  "README.md",
+  ...[...Deno.readDirSync(`${ROOT}/docs`)].map(({ name }) => `docs/${name}`).filter((name) => name.endsWith(".md")),
+];
+
+async function runExample(box, language, code) {
+  if (language === "sh") return await box.exec("bash", ["-euo", "pipefail", "-c", code]);
+  box.write({ "example.ts": code });
+  return await box.exec(Deno.execPath(), ["run", "-q", "-A", "--check", "--config", `${ROOT}/deno.json`, "example.ts"]);
+}
+
+for (const page of pages) {
+  const text = Deno.readTextFileSync(`${ROOT}/${page}`);
+
+  Deno.test(`the examples and links of ${page} work`, async () => {
+    using model = startModel();
+    using box = sandbox().use(model);
+    box.env.PATH = `${dirname(installed())}:${box.env.PATH}`;
+    await box.exec("git", ["init", "-q"]);
+    for (const [, , language, how, code] of text.matchAll(/^(`{3,})(\w+) ?(.*)\n([^]*?)^\1$/gm)) {
+      if (how.startsWith("file=")) box.write({ [how.slice(5)]: code });
+      else if (how === "config") {
+        using clean = sandbox({ "~/.config/jig/config.yaml": code });
+        await clean.json("config");
+      } else if (how !== "skip" && ["sh", "ts"].includes(language)) {
+        const outcome = await runExample(box, language, code);
+        assert.equal(outcome.code, 0, `${code}\n${outcome.stderr}`);
+      }
+    }
+    for (const [, file, anchor] of text.matchAll(/\]\((?!\w+:)([^)#]*)#?([^)]*)\)/g)) {
+      const target = file ? Deno.readTextFileSync(resolve(dirname(`${ROOT}/${page}`), file)) : text;
+      const anchors = [...target.matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+        title.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-")
+      );
+      assert.ok(!anchor || anchors.includes(anchor), `${file}#${anchor}`);
+    }
+  });
+}
