@@ -128,8 +128,8 @@ export async function chooseModel(workspace: Workspace, asked?: string, sessions
   throw new JigError(
     "no_model",
     "No model is set up yet.\n" +
-      "With a key: run `jig auth set anthropic` (or openai, openrouter), or export ANTHROPIC_API_KEY.\n" +
-      "Without one: start Ollama and pull a model, or start llama.cpp and pass --model llamacpp/default.",
+      "With a key: `jig auth set anthropic` (or openai, or openrouter).\n" +
+      "Without one: start Ollama, or start llama.cpp and pass -m llamacpp/default.",
   );
 }
 
