@@ -27,6 +27,7 @@ export class Cli {
   readonly signal: AbortSignal = this.#controller.signal;
   /** The exit status that a signal calls for. */
   interruptedWith: number | undefined;
+  #lent = 0;
   #workspace: Promise<Workspace> | undefined;
   #host: Promise<PluginHost> | undefined;
 
@@ -40,7 +41,21 @@ export class Cli {
   /** From here on a signal cancels the work, in place of ending jig on the spot. A second one does end it. */
   catchSignals(): void {
     for (const [name, code] of Object.entries(SIGNALS)) {
-      Deno.addSignalListener(name as Deno.Signal, () => this.signal.aborted ? Deno.exit(code) : this.interrupt(code));
+      Deno.addSignalListener(name as Deno.Signal, () => {
+        if (name === "SIGINT" && this.#lent) return;
+        if (this.signal.aborted) Deno.exit(code);
+        this.interrupt(code);
+      });
+    }
+  }
+
+  /** While a child has the terminal, Ctrl+C is meant for it alone. */
+  async whileLent<T>(work: () => Promise<T>): Promise<T> {
+    this.#lent++;
+    try {
+      return await work();
+    } finally {
+      this.#lent--;
     }
   }
 
@@ -48,6 +63,7 @@ export class Cli {
     if (this.signal.aborted) return;
     this.interruptedWith = code;
     this.#controller.abort();
+    this.#host?.then(({ processes }) => processes.endAttached(), () => {});
     setTimeout(() => Deno.exit(code), WIND_UP_MS);
   }
 

@@ -1,14 +1,18 @@
 // Finds the command that the words name, runs it, and prints its result.
 import config from "../deno.json" with { type: "json" };
 import type { CommandSpec } from "../lib/plugin/command.ts";
+import type { Builtins } from "../lib/plugin/host.ts";
 import type { CommandResult } from "../lib/plugin/sandbox.ts";
-import { didYouMean, JigError } from "../plugins/_kit/error.ts";
+import { plain } from "../plugins/_kit/controls.ts";
+import { didYouMean, JigError, messageOf } from "../plugins/_kit/error.ts";
+import { stat } from "../plugins/_kit/file.ts";
 import { loadBuiltins } from "../plugins/builtins.ts";
-import { findCommand, parseWords, splitLeading } from "./args.ts";
+import { type Common, findCommand, parseWords, splitLeading } from "./args.ts";
+import { callerOf, viewOf } from "./caller.ts";
 import type { Cli } from "./cli.ts";
 import { CORE_COMMANDS, type CoreCommand } from "./core_commands.ts";
 import { helpFor, overview } from "./help.ts";
-import { clearProgress, printJson, showProgress, stderr, stdout, warn } from "./output.ts";
+import { clearProgress, printJson, stdout, warn } from "./output.ts";
 
 /** Gives the exit status. */
 export async function dispatch(argv: string[]): Promise<number> {
@@ -24,7 +28,7 @@ export async function dispatch(argv: string[]): Promise<number> {
   );
   const specs: (CommandSpec | CoreCommand)[] = [...CORE_COMMANDS, ...declared];
   if (words[0] === "help") leading.push("--help"), words.shift();
-  if (!words.length) return stdout.line(overview(specs)), 0;
+  if (!words.length) return stdout.line(overview([...specs, ...await listedInHelp(builtins)])), 0;
 
   const found = findCommand(specs, words);
   const family = specs.filter(({ name }) => name.startsWith(`${words[0]} `));
@@ -34,17 +38,35 @@ export async function dispatch(argv: string[]): Promise<number> {
   }
   const strayWord = family.length && bare && /^\w/.test(words[1] ?? "") &&
     !(found?.spec.name === words[0] && found.spec.args);
+  if (!found && !family.length && !words[0].startsWith("-")) {
+    const { common } = await parseWords({ name: words[0], description: "" }, leading);
+    return await perform(
+      builtins,
+      common,
+      (cli) => runProvided(cli, common.help ? [...words, "--help"] : words, specs),
+    );
+  }
   if (!found || strayWord) throw unknownCommand(words, specs, family);
 
   const { spec, rest } = found;
   const { common, args } = await parseWords(spec, [...leading, ...rest]);
   if (common.help) return stdout.line(helpFor(spec.name, specs)), 0;
   const checked = args();
+  return await perform(
+    builtins,
+    common,
+    (cli) => "load" in spec ? runCore(cli, spec, checked) : runPlugin(cli, spec, checked),
+  );
+}
+
+async function perform(
+  builtins: Builtins,
+  common: Common,
+  work: (cli: Cli) => Promise<CommandResult>,
+): Promise<number> {
   const cli = new (await import("./cli.ts")).Cli(builtins, common);
   try {
-    const { data, text, exitCode } = "load" in spec
-      ? await runCore(cli, spec, checked)
-      : await runPlugin(cli, spec, checked);
+    const { data, text, exitCode } = await work(cli);
     if (text) stdout.line(text);
     else if (data !== undefined) printJson(data, stdout.terminal ? 2 : undefined);
     return cli.interruptedWith ?? exitCode;
@@ -55,10 +77,6 @@ export async function dispatch(argv: string[]): Promise<number> {
     clearProgress();
     await cli.close();
   }
-}
-
-function viewOf(): { terminal: boolean; color: boolean; columns: number } {
-  return { terminal: stdout.terminal, color: stdout.color, columns: stdout.columns };
 }
 
 async function runCore(cli: Cli, { name, load }: CoreCommand, args: Record<string, unknown>): Promise<CommandResult> {
@@ -73,16 +91,51 @@ async function runCore(cli: Cli, { name, load }: CoreCommand, args: Record<strin
 
 async function runPlugin(cli: Cli, { name }: CommandSpec, args: Record<string, unknown>): Promise<CommandResult> {
   cli.catchSignals();
-  const progress = async (text: string): Promise<void> => {
-    if (stderr.terminal) showProgress((await import("../plugins/_kit/table.ts")).oneLine(text, stderr.columns - 1));
-  };
-  const result = await (await cli.host()).runCommand(
-    name,
-    args,
-    { signal: cli.signal, warn, progress },
-    cli.json ? undefined : viewOf(),
-  );
+  const result = await (await cli.host()).runCommand(name, args, callerOf(cli), cli.json ? undefined : viewOf());
   return cli.json ? { ...result, data: result.data ?? null } : result;
+}
+
+/** A first word that no manifest declares may still be one that a plugin provides, such as an alias. */
+async function runProvided(cli: Cli, [name, ...words]: string[], specs: CommandSpec[]): Promise<CommandResult> {
+  cli.catchSignals();
+  const [host, caller] = [await cli.host(), callerOf(cli)];
+  const exitCode = await host.runProvided(name, words, caller);
+  if (exitCode !== undefined) return { exitCode };
+  throw unknownCommand([name], [...specs, ...await host.listProvided(caller)], []);
+}
+
+/** The provided commands that the help lists. Help must work whatever is wrong with them, or with the settings. */
+async function listedInHelp(builtins: Builtins): Promise<CommandSpec[]> {
+  const listed = builtins.manifests.filter(({ provides }) => provides?.listed_if);
+  if (!listed.length) return [];
+  const [{ findPlace }, { expander }] = await Promise.all([
+    import("../lib/config/folders.ts"),
+    import("../lib/plugin/grant.ts"),
+  ]);
+  let cli: Cli | undefined;
+  try {
+    const place = { ...findPlace(".", Deno.env.toObject()), userSettings: {} };
+    const present = listed.filter((manifest) =>
+      expander(manifest, place).paths(manifest.provides!.listed_if!).some(stat)
+    );
+    if (!present.length) return [];
+    cli = new (await import("./cli.ts")).Cli(builtins, {});
+    const host = await cli.host();
+    const provided = await host.listProvided(
+      callerOf(cli),
+      host.providers.filter(({ manifest }) => present.includes(manifest)),
+    );
+    return provided.map(({ name, description }) => ({
+      name: plain(name),
+      description: plain(description),
+      group: "Your own",
+    }));
+  } catch (error) {
+    warn(messageOf(error));
+    return [];
+  } finally {
+    await cli?.close();
+  }
 }
 
 function unknownCommand([first, second]: string[], specs: CommandSpec[], family: CommandSpec[]): JigError {
@@ -91,7 +144,7 @@ function unknownCommand([first, second]: string[], specs: CommandSpec[], family:
     const known = specs.flatMap(({ name, aliases = [] }) => [name, ...aliases]).map((name) => name.split(" ")[0]);
     return new JigError("usage", `There is no command "${first}".${didYouMean(first, known)} See \`jig --help\`.`);
   }
-  const known = [...new Set(family.map(({ name }) => name.split(" ")[1]))];
+  const known = [...new Set(family.filter(({ hidden }) => !hidden).map(({ name }) => name.split(" ")[1]))];
   const cause = second ? `There is no command "${first} ${second}".${didYouMean(second, known)} ` : "";
   return new JigError("usage", `${cause}After "${first}" comes one of: ${known.join(", ")}.`);
 }

@@ -45,7 +45,7 @@ function page(...parts: (string | undefined)[]): string {
 
 /** One line for each first word, under the heading of its group. */
 export function overview(specs: CommandSpec[]): string {
-  const families = Map.groupBy(specs, ({ name }) => name.split(" ")[0]);
+  const families = Map.groupBy(specs.filter(({ hidden }) => !hidden), ({ name }) => name.split(" ")[0]);
   const rows = [...families].map(([word, members]): { group: string; row: [string, string] } => {
     const head = members.find(({ name }) => name === word) ?? members[0];
     const subcommands = members.filter(({ name }) => name !== word).map(({ name }) => name.split(" ")[1]);
@@ -70,7 +70,7 @@ export function overview(specs: CommandSpec[]): string {
 /** The help of a command, of the commands that start with `name`, or of both. */
 export function helpFor(name: string, specs: CommandSpec[]): string {
   const spec = specs.find((spec) => spec.name === name);
-  const below = specs.filter((other) => other.name.startsWith(`${name} `));
+  const below = specs.filter((other) => other.name.startsWith(`${name} `) && !other.hidden);
   const described = (spec?.args ?? []).filter(describe);
   return page(
     `Usage: jig ${spec ? usageOf(spec) : `${name} COMMAND`} [FLAGS]`,

@@ -1,4 +1,4 @@
-// The one way to run a program. No process group that jig starts outlives it.
+// The one way to run a program. No process group that jig starts outlives it, unless it is detached on purpose.
 import { JigError, messageOf } from "../plugins/_kit/error.ts";
 import { stat } from "../plugins/_kit/file.ts";
 
@@ -35,6 +35,14 @@ export interface SpawnOptions {
   signal?: AbortSignal;
   /** Ends it, with all that it started, after this long. */
   timeoutMs?: number;
+}
+
+/** A program to start, with its folder and its whole environment. */
+export interface Launch extends SpawnOptions {
+  program: string;
+  args: string[];
+  cwd: string;
+  env: Record<string, string>;
 }
 
 /** How a program ended. */
@@ -81,19 +89,12 @@ export class Processes {
   readonly #groups = new Set<number>();
   #reaper: { process: Deno.ChildProcess; input: WritableStreamDefaultWriter<Uint8Array> } | undefined;
 
-  /** `base` gives the folder and the whole environment that `options` adds to. */
-  spawn(
-    program: string,
-    args: string[],
-    options: SpawnOptions,
-    base: { cwd: string; env: Record<string, string> },
-  ): Child {
-    const { input, interactive, onStdout, onStderr, signal, timeoutMs } = options;
+  readonly #attached = new Set<Deno.ChildProcess>();
+
+  spawn(launch: Launch): Child {
+    const { input, interactive, onStdout, onStderr, signal, timeoutMs } = launch;
     signal?.throwIfAborted();
-    const child = start(program, {
-      args,
-      cwd: options.cwd ?? base.cwd,
-      env: { ...base.env, ...options.env },
+    const child = start(launch, {
       stdin: input !== undefined || interactive ? "piped" : "null",
       stdout: onStdout ? "piped" : "null",
       stderr: onStderr ? "piped" : "null",
@@ -123,21 +124,40 @@ export class Processes {
   }
 
   /** Runs a program to its end. One that writes more than 64 MiB is ended, and the call fails. */
-  async run(...[program, args, options, base]: Parameters<Processes["spawn"]>): Promise<Finished> {
+  async run(launch: Launch): Promise<Finished> {
     const output = { stdout: "", stderr: "" };
     let flooded = false;
     const keep = (stream: keyof typeof output) => (text: string): void => {
       if (output[stream].length <= MAX_CAPTURE) output[stream] += text;
       else if (!flooded) flooded = true, child.kill();
     };
-    const child = this.spawn(program, args, { ...options, onStdout: keep("stdout"), onStderr: keep("stderr") }, base);
+    const child = this.spawn({ ...launch, onStdout: keep("stdout"), onStderr: keep("stderr") });
     const exit = await child.wait();
-    if (flooded) throw new JigError("process", `${program} wrote more than 64 MiB and was ended.`);
+    if (flooded) throw new JigError("process", `${launch.program} wrote more than 64 MiB and was ended.`);
     return { ...exit, ...output };
+  }
+
+  /** The program shares jig's streams and its group, which is what lets it use the terminal. */
+  async attach(launch: Launch): Promise<Exit> {
+    const child = start(launch, { detached: false, stdin: "inherit", stdout: "inherit", stderr: "inherit" });
+    this.#attached.add(child);
+    const { code, signal } = await child.status;
+    this.#attached.delete(child);
+    return { code, signal, timedOut: false };
+  }
+
+  endAttached(): void {
+    for (const child of this.#attached) child.kill();
+  }
+
+  /** Starts an application and lets go of it. */
+  detach(launch: Launch): void {
+    start(launch, { stdin: "null", stdout: "null", stderr: "null" }).unref();
   }
 
   /** Ends every group that is still alive. */
   async close(): Promise<void> {
+    this.endAttached();
     await Promise.all([...this.#groups].map((group) => this.#end(group)));
     const reaper = this.#reaper;
     this.#reaper = undefined;
@@ -161,15 +181,8 @@ export class Processes {
   #tellReaper(): void {
     for (const group of this.#groups) if (!signalGroup(group, 0)) this.#groups.delete(group);
     if (!this.#reaper && this.#groups.size) {
-      const env = { PATH: "/usr/bin:/bin" };
-      const process = start("/bin/sh", {
-        args: ["-c", REAPER],
-        cwd: "/",
-        env,
-        stdin: "piped",
-        stdout: "null",
-        stderr: "null",
-      });
+      const launch = { program: "/bin/sh", args: ["-c", REAPER], cwd: "/", env: { PATH: "/usr/bin:/bin" } };
+      const process = start(launch, { stdin: "piped", stdout: "null", stderr: "null" });
       process.unref();
       this.#reaper = { process, input: process.stdin.getWriter() };
     }
@@ -177,12 +190,12 @@ export class Processes {
   }
 }
 
-function start(program: string, options: Deno.CommandOptions): Deno.ChildProcess {
+function start({ program, args, cwd, env }: Launch, options: Deno.CommandOptions): Deno.ChildProcess {
   try {
-    return new Deno.Command(program, { clearEnv: true, detached: true, ...options }).spawn();
+    return new Deno.Command(program, { args, cwd, env, clearEnv: true, detached: true, ...options }).spawn();
   } catch (error) {
-    if (!stat(`${options.cwd}`)) {
-      throw new JigError("process", `Cannot run ${program}: there is no folder ${options.cwd}.`);
+    if (!stat(cwd)) {
+      throw new JigError("process", `Cannot run ${program}: there is no folder ${cwd}.`);
     }
     if (error instanceof Deno.errors.NotFound) {
       throw new JigError("no_program", `${program} is not installed, or not on PATH.`);

@@ -10,5 +10,7 @@ export async function loadBuiltins(): Promise<Builtins> {
       return parseManifest((await import(url, { with: { type: "text" } })).default, url);
     }),
   );
-  return { manifests, workerEntry: import.meta.resolve("./worker.ts") };
+  const main = decodeURIComponent(new URL("../cli/main.ts", import.meta.url).pathname);
+  const command = [Deno.execPath(), "run", "--quiet", "-A", "--no-prompt", main];
+  return { manifests, workerEntry: import.meta.resolve("./worker.ts"), command };
 }

@@ -13,7 +13,8 @@ export async function deno(args: string[], options: Deno.CommandOptions = {}): P
   if (!success) throw new Error(`deno ${args[0]} failed:\n${new TextDecoder().decode(stderr)}`);
 }
 
-export async function bundle(outdir: string): Promise<void> {
+/** `launcher` is the command that will start the bundle. A single executable needs none. */
+export async function bundle(outdir: string, launcher?: string): Promise<void> {
   const scratch = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "jig-build-" }));
   const source = (path: string): string => import.meta.resolve(`../${path}`);
   const { manifests } = await loadBuiltins();
@@ -24,6 +25,7 @@ export async function bundle(outdir: string): Promise<void> {
     "builtins.js": `export const loadBuiltins = async () => ({
       manifests: JSON.parse(${JSON.stringify(JSON.stringify(manifests))}),
       workerEntry: import.meta.resolve("./worker.js"),
+      command: [${launcher ? JSON.stringify(launcher) : "Deno.execPath()"}],
     });`,
     "deno.json": JSON.stringify({ imports }),
     "deno.lock": Deno.readTextFileSync(`${ROOT}/deno.lock`),

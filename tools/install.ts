@@ -11,7 +11,7 @@ export async function install(root: string): Promise<string> {
   const folder = `${home}/${Date.now()}`;
   Deno.mkdirSync(folder, { recursive: true });
   try {
-    await bundle(folder);
+    await bundle(folder, `${root}/bin/jig`);
     Deno.copyFileSync(Deno.execPath(), `${folder}/deno`);
   } catch (error) {
     Deno.removeSync(folder, { recursive: true });

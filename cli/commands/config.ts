@@ -1,14 +1,11 @@
-// This is the only file that edits YAML, for which it needs the library that keeps comments.
-import { type Document, isCollection, parse, parseDocument, stringify } from "yaml";
-import { parseChecked, type Settings, SETTINGS_SCHEMA } from "../../lib/config/settings.ts";
+import { parse, stringify } from "yaml";
+import { changeSetting } from "../../lib/config/edit.ts";
+import { type Settings, SETTINGS_SCHEMA } from "../../lib/config/settings.ts";
 import { projectConfigPath, userConfigPath } from "../../lib/config/workspace.ts";
-import { parseRules } from "../../lib/permission/rules.ts";
-import { checkSections, sectionsSchema } from "../../lib/plugin/host.ts";
+import { sectionsSchema } from "../../lib/plugin/host.ts";
 import type { JsonSchema } from "../../lib/tool.ts";
 import { JigError } from "../../plugins/_kit/error.ts";
-import { readText, withLock, writeAtomic } from "../../plugins/_kit/file.ts";
 import { isRecord } from "../../plugins/_kit/text.ts";
-import { parseYaml } from "../../plugins/_kit/yaml.ts";
 import type { Cli, CoreHandler } from "../cli.ts";
 import { warn } from "../output.ts";
 
@@ -48,22 +45,11 @@ function valueFor(steps: string[], word: string, cli: Cli): unknown {
   }
 }
 
-function edit(
-  { project }: Target,
-  cli: Cli,
-  change: (document: Document, path: string) => Promise<void> | void,
-): Promise<string> {
-  const path = (project ? projectConfigPath : userConfigPath)(cli.place);
-  return withLock(`${cli.place.folders.data}/config.lock`, async () => {
-    const text = readText(path) ?? "version: 1\n";
-    if (!isRecord(parseYaml(text, path) ?? {})) throw new JigError("config", `${path} does not hold keys and values.`);
-    const document = parseDocument(text);
-    await change(document, path);
-    const saved = document.toString({ lineWidth: 0 }).replaceAll("\r\n", "\n");
-    writeAtomic(path, text.includes("\r\n") ? saved.replaceAll("\n", "\r\n") : saved);
-    if (project) warn("Apart from deny rules, the project's settings take effect after `jig trust`.");
-    return path;
-  });
+async function change({ key, project }: Target, value: unknown, { place, builtins }: Cli): Promise<Changed> {
+  const path = (project ? projectConfigPath : userConfigPath)(place);
+  await changeSetting(place, builtins.manifests, path, stepsOf(key), value);
+  if (project) warn("Apart from deny rules, the project's settings take effect after `jig trust`.");
+  return { key, value, path };
 }
 
 /** The settings of all layers together, without the values of headers, which may be secrets. */
@@ -100,34 +86,12 @@ export const handlers: Record<string, CoreHandler> = {
   },
 
   "config set": {
-    async run(args: Target & { value: string }, cli): Promise<Changed> {
-      const steps = stepsOf(args.key);
-      const value = valueFor(steps, args.value, cli);
-      const path = await edit(args, cli, async (document, path) => {
-        const blank = steps.findIndex((_, i) => i > 0 && !isCollection(document.getIn(steps.slice(0, i))));
-        const parent = steps.slice(0, blank);
-        if (blank > 0 && document.getIn(parent) != null) {
-          throw new JigError("usage", `${parent.join(".")} has no keys below it.`);
-        }
-        if (blank > 0 && document.hasIn(parent)) document.deleteIn(parent);
-        document.setIn(steps, value);
-        const settings = await parseChecked<Settings>(document.toString(), path, SETTINGS_SCHEMA);
-        parseRules(settings.permissions ?? {});
-        await checkSections({ path, settings }, cli.builtins.manifests);
-      });
-      return { key: args.key, value, path };
-    },
+    run: (args: Target & { value: string }, cli) => change(args, valueFor(stepsOf(args.key), args.value, cli), cli),
     render: ({ key, path }: Changed) => `Set ${key} in ${path}.`,
   },
 
   "config unset": {
-    async run(args: Target, cli): Promise<Changed> {
-      const path = await edit(args, cli, (document, path) => {
-        if (!document.hasIn(stepsOf(args.key))) throw new JigError("config", `${args.key} is not set in ${path}.`);
-        document.deleteIn(stepsOf(args.key));
-      });
-      return { key: args.key, path };
-    },
+    run: (args: Target, cli) => change(args, undefined, cli),
     render: ({ key, path }: Changed) => `Removed ${key} from ${path}.`,
   },
 

@@ -1,5 +1,5 @@
 import { keysPath, keyStore } from "../../lib/config/keys.ts";
-import { chooseModel } from "../../lib/model/providers.ts";
+import { chooseModel, mustHaveKey } from "../../lib/model/providers.ts";
 import { toolNamed } from "../../lib/permission/decide.ts";
 import { names } from "../../lib/permission/rules.ts";
 import { extensionsOf } from "../../lib/plugin/extensions.ts";
@@ -61,7 +61,7 @@ const NEED_SETTINGS: Record<string, Check> = {
     return `${allow.length} allow, ${deny.length} deny`;
   },
   async model(cli) {
-    const { spec, baseUrl, protocol } = await chooseModel(await cli.workspace());
+    const { spec, baseUrl, protocol } = mustHaveKey(await chooseModel(await cli.workspace()));
     return `${spec} at ${new URL(baseUrl).origin} (${protocol}); no request was sent`;
   },
   async plugins(cli) {

@@ -2,7 +2,7 @@
 import { JigError, kindOf, messageOf } from "../../plugins/_kit/error.ts";
 import { randomId } from "../../plugins/_kit/text.ts";
 import { updateProject } from "../config/trust.ts";
-import { resolveModel } from "../model/providers.ts";
+import { mustHaveKey, resolveModel } from "../model/providers.ts";
 import { joinRules, parseRules } from "../permission/rules.ts";
 import { INTERRUPTED, type StoredMessage } from "../session/message.ts";
 import { Bus } from "./bus.ts";
@@ -99,7 +99,7 @@ export class Engine implements Agent {
         throw new JigError("usage", `An answer is once, session, always or no, not ${JSON.stringify(command.answer)}.`);
       case "switch":
         this.#mustBeIdle();
-        this.#conversation.model = resolveModel(this.#conversation.workspace, command.model);
+        this.#conversation.model = mustHaveKey(resolveModel(this.#conversation.workspace, command.model));
         return void this.#bus.emit({ type: "model", model: this.model });
       default:
         throw new JigError("usage", `There is no command ${JSON.stringify((command as AgentCommand).type)}.`);

@@ -1,6 +1,6 @@
 import { JigError } from "../../plugins/_kit/error.ts";
 import type { Workspace } from "../config/workspace.ts";
-import { chooseModel } from "../model/providers.ts";
+import { chooseModel, mustHaveKey } from "../model/providers.ts";
 import { joinRules, parseRules, type RuleList } from "../permission/rules.ts";
 import { Session } from "../session/session.ts";
 import { sessionsOf } from "../session/store.ts";
@@ -49,7 +49,7 @@ export async function startAgent(workspace: Workspace, setup: AgentSetup, extens
   const tools = new Map([...offered, ...setup.tools ?? []].map((tool) => [tool.name, tool]));
   const session = openSession(workspace, setup);
   try {
-    const model = await chooseModel(workspace, setup.model, session.model);
+    const model = mustHaveKey(await chooseModel(workspace, setup.model, session.model));
     const system = systemPrompt(workspace, setup.system);
     const hooks = extensions?.hooks ?? [];
     const conversation = { workspace, session, model, rules, system, tools, hooks, limits: { maxSteps, maxCostUsd } };

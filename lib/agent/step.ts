@@ -24,7 +24,7 @@ export async function takeStep(turn: Turn): Promise<Step> {
   const { model, session, emit } = conversation;
   const request = await buildRequest(turn);
   const waste = (spend: Spend): void => {
-    session.record({ type: "usage", id: randomId(), time: new Date().toISOString(), model: model.id, ...spend });
+    session.recordSpend(model.id, spend);
     addSpend(turn.spend, spend);
   };
   const reply = await complete(model, request, {

@@ -1,5 +1,5 @@
 // Rates and context windows: the user's own, else the bundled table, which is loaded only when it is needed.
-import type { Usage } from "../session/message.ts";
+import { noUsage, type Usage } from "../session/message.ts";
 import type { PriceCalculation } from "@pydantic/genai-prices";
 import type { Model } from "./providers.ts";
 
@@ -31,4 +31,9 @@ export async function costOf(model: Model, usage: Usage | undefined): Promise<nu
   const cache = usage.cacheRead * (price.cache_read ?? price.input) +
     usage.cacheWrite * (price.cache_write ?? price.input);
   return (usage.input * price.input + usage.output * price.output + cache) / PER_MILLION;
+}
+
+/** In tokens. A local server's window is whatever it was started with, so only the settings can tell it. */
+export async function contextWindowOf(model: Model): Promise<number | undefined> {
+  return model.context_window ?? (model.local ? undefined : (await lookUp(model, noUsage()))?.model.context_window);
 }

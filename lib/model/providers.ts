@@ -17,6 +17,8 @@ export interface Model extends ModelSettings {
   protocol: ProtocolName;
   baseUrl: string;
   key: string | undefined;
+  /** Set if the provider cannot do without a key. */
+  keyVariable: string | undefined;
   headers: Record<string, string>;
   /** Fields that are added to every request's body. */
   body: Record<string, unknown>;
@@ -51,11 +53,13 @@ export function keyVariable(workspace: Workspace, provider: string): string {
   return workspace.settings.providers?.[provider]?.key_env ?? variable(provider, "API_KEY");
 }
 
-/** The variables that hold a model provider's key, which the agent's child processes do not get. */
-export function secretVariables(workspace: Workspace): string[] {
+/** The environment of a child process. Without `keys` it lacks the providers' keys, but for those that settings pass. */
+export function childEnv(workspace: Workspace, { keys }: { keys: boolean }): Record<string, string> {
   const others = ["ANTHROPIC_AUTH_TOKEN", "OPENAI_ADMIN_KEY", "GEMINI_API_KEY", "DEEPSEEK_API_KEY", "MISTRAL_API_KEY"];
   const own = providerNames(workspace).flatMap((name) => [keyVariable(workspace, name), variable(name, "API_KEY")]);
-  return [...own, ...others].filter((name) => !workspace.settings.pass_env?.includes(name));
+  const secrets = keys ? [] : [...own, ...others].filter((name) => !workspace.settings.pass_env?.includes(name));
+  const kept = Object.entries(workspace.env).filter(([name, value]) => value !== undefined && !secrets.includes(name));
+  return Object.fromEntries(kept) as Record<string, string>;
 }
 
 function keyOf(workspace: Workspace, provider: string): string | undefined {
@@ -87,10 +91,6 @@ export function resolveModel(workspace: Workspace, spec: string): Model {
     throw new JigError("config", `The base URL of ${provider} must start with http:// or https://, not "${baseUrl}".`);
   }
   const key = keyOf(workspace, provider);
-  if (!key && (own.key_env || (provider in HOSTED && !custom))) {
-    const fix = `Run \`jig auth set ${provider}\`, or set ${keyVariable(workspace, provider)}.`;
-    throw new JigError("auth", `There is no key for ${provider}. ${fix}`);
-  }
   if (key && /[^ -~]/.test(key)) {
     throw new JigError("auth", `The key for ${provider} holds a character that no key has.`);
   }
@@ -104,6 +104,7 @@ export function resolveModel(workspace: Workspace, spec: string): Model {
     protocol: own.protocol ?? (provider === "anthropic" ? "anthropic" : official ? "responses" : "chat"),
     baseUrl,
     key,
+    keyVariable: own.key_env || (provider in HOSTED && !custom) ? keyVariable(workspace, provider) : undefined,
     headers: own.headers ?? {},
     body: { ...own.body, ...Object.fromEntries(suffixes.filter(Boolean).map(parseField)) },
     maxTokensField: own.max_tokens_field ?? (official ? "max_completion_tokens" : "max_tokens"),
@@ -111,6 +112,15 @@ export function resolveModel(workspace: Workspace, spec: string): Model {
     stallMs: (own.stall_timeout ?? settings.stall_timeout ?? STALL_SECONDS) * 1000,
     retries: settings.retries ?? RETRIES,
   };
+}
+
+export function mustHaveKey(model: Model): Model {
+  const { key, keyVariable, provider } = model;
+  if (key || !keyVariable) return model;
+  throw new JigError(
+    "auth",
+    `There is no key for ${provider}. Run \`jig auth set ${provider}\`, or set ${keyVariable}.`,
+  );
 }
 
 function parseField(suffix: string): [string, unknown] {

@@ -1,8 +1,15 @@
 // The plugin API. It is types alone: a plugin is handed all that it may use as arguments.
 import type { HookEvent, HookOutput, HookPayload } from "../hook/hook.ts";
 import type { Verdict } from "../permission/verdict.ts";
-import type { Child, Finished, SpawnOptions } from "../process.ts";
 import type { ToolOutput } from "../tool.ts";
+import type {
+  CommandService,
+  ConfigService,
+  ModelService,
+  ProcessService,
+  SessionService,
+  TerminalService,
+} from "./service_api.ts";
 
 /** What a plugin's `mod.ts` exports by default: the code for what its manifest declares. */
 export interface Plugin<Settings = Record<string, unknown>> {
@@ -12,6 +19,40 @@ export interface Plugin<Settings = Record<string, unknown>> {
   tools?: Record<string, ToolHandler<Settings>>;
   /** By the event's name. What an `observe` handler returns is ignored. */
   events?: { [Event in HookEvent]?: EventHandler<Settings> };
+  /** For a manifest that `provides` commands. */
+  provider?: CommandProvider<Settings>;
+  /** Work for `context.parallel`, by name. */
+  tasks?: Record<string, (input: never, context: Context<Settings>) => unknown>;
+}
+
+/** Commands whose names are known only at run time. They never shadow a declared one. */
+export interface CommandProvider<Settings = Record<string, unknown>> {
+  /** The names, for help, completion and suggestions. */
+  list(context: Context<Settings>): Provided[] | Promise<Provided[]>;
+  /** Runs one with the words as they were typed, and gives its exit status; or `undefined` if the name is not its own. */
+  run(name: string, words: string[], context: Context<Settings>): Promise<number | undefined>;
+}
+
+/** A command that a plugin provides. */
+export interface Provided {
+  /** One word. */
+  name: string;
+  /** One line. */
+  description: string;
+}
+
+/** The streams of a command that the user typed. */
+export interface Io {
+  /** Where the output goes; `undefined` under `--json`, when the command should print nothing itself. */
+  view: Omit<View, "args"> | undefined;
+  /** Whether somebody is there to answer a question. */
+  interactive: boolean;
+  /** All that is piped in; `undefined` if the input is a terminal. */
+  input(): Promise<string | undefined>;
+  /** Writes to stdout before the command has ended. A terminal gets no control sequence but colours. */
+  print(text: string): void;
+  /** Writes a line to stderr that is no warning, such as a total. */
+  note(text: string): void;
 }
 
 /** A command returns data, and a separate function renders it, so `--json`, scripts and tools need no more code. */
@@ -19,7 +60,7 @@ export interface CommandHandler<Settings = Record<string, unknown>> {
   /** Gets the arguments and flags by name. What it throws fails the command. */
   run(args: object, context: Context<Settings>): unknown;
   /** The text for people. Without it, only `--json` prints anything. */
-  render?(data: unknown, view: View): string;
+  render?(data: unknown, view: View): string | Promise<string>;
   /** The exit status. Default 0. */
   exitCode?(data: unknown): number;
 }
@@ -58,6 +99,10 @@ export interface Context<Settings = Record<string, unknown>> {
   project: string;
   /** The user's home. */
   home: string;
+  /** Whether the user trusts the project. */
+  trusted: boolean;
+  /** The words that start jig from any folder, and jig's own folders. Knowing them grants nothing. */
+  jig: { command: string[]; config: string; data: string; cache: string };
   /** The plugin's own folders, which it may always read and write. */
   folders: { data: string; cache: string };
   /** The variables that `permissions.env` lists. */
@@ -72,6 +117,20 @@ export interface Context<Settings = Record<string, unknown>> {
   warn(text: string): void;
   /** Starts the programs that `permissions.run` lists. */
   process: ProcessService;
+  /** Absent when a script, the agent or another plugin calls. */
+  io?: Io;
+  /** Runs one of the plugin's `tasks` once for each input, side by side in up to 8 workers with the same grant. */
+  parallel(task: string, inputs: unknown[]): Promise<unknown[]>;
+  /** Needs `host: [terminal]`. */
+  terminal: TerminalService;
+  /** Needs `host: [model]`. */
+  model: ModelService;
+  /** Needs `host: [sessions]`. */
+  sessions: SessionService;
+  /** Needs `host: [config]`. */
+  config: ConfigService;
+  /** Needs `host: ["command:NAME"]`, in which `*` is any run of characters. */
+  commands: CommandService;
   /** What the rules say about each of these calls of a tool. Needs `host: [permits]`. */
   permits(tool: string, inputs: Record<string, unknown>[]): Promise<Verdict[]>;
 }
@@ -89,12 +148,4 @@ export interface AgentContext<Settings = Record<string, unknown>> extends Contex
     /** Adds one, which must be JSON. */
     add(data: unknown): Promise<void>;
   };
-}
-
-/** Runs programs. In an agent's turn their environment lacks the providers' keys. */
-export interface ProcessService {
-  /** Runs a program to its end. */
-  run(program: string, args: string[], options?: Omit<SpawnOptions, "onStdout" | "onStderr">): Promise<Finished>;
-  /** Starts a program, which is ended when jig ends at the latest. */
-  spawn(program: string, args: string[], options?: SpawnOptions): Promise<Child>;
 }

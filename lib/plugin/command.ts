@@ -36,6 +36,8 @@ export interface CommandSpec {
   aliases?: string[];
   /** The heading that the help lists it under. */
   group?: string;
+  /** Leaves it out of the help: it is meant for programs. */
+  hidden?: boolean;
   /** Its arguments, in order. */
   args?: ParameterSpec[];
   /** Its flags. */

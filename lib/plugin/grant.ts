@@ -1,6 +1,7 @@
 // From a manifest's permissions to what the runtime enforces.
 import { followLinks } from "../../plugins/_kit/file.ts";
 import { isInside, locate } from "../../plugins/_kit/path.ts";
+import type { Place } from "../config/folders.ts";
 import type { Workspace } from "../config/workspace.ts";
 import { type Manifest, type Permissions, withDefaults } from "./manifest.ts";
 
@@ -10,9 +11,18 @@ export function ownFolders({ folders }: Workspace, name: string): { data: string
   return { data: `${folders.data}/plugins/${name}`, cache: `${folders.cache}/plugins/${name}` };
 }
 
-/** Only the user's settings expand: a project's could otherwise widen a grant. An entry that is not set is dropped. */
 export function expandGrant(manifest: Manifest, workspace: Workspace): Grant {
   const { read = [], write = [], net = [], env = [], run = [], host = [] } = manifest.permissions ?? {};
+  const { expand, paths } = expander(manifest, workspace);
+  const programs = run.flatMap((entry) => entry === "$EDITOR" || entry === "$OPENER" ? entry : expand(entry));
+  return { read: paths(read), write: paths(write), net: net.flatMap(expand), env, run: programs, host };
+}
+
+/** Only the user's settings expand: a project's could otherwise widen a grant. An entry that is not set is dropped. */
+export function expander(
+  manifest: Manifest,
+  workspace: Place & Pick<Workspace, "userSettings">,
+): { expand(entry: string): string[]; paths(entries: string[]): string[] } {
   const { project, home, folders, userSettings } = workspace;
   const settings = withDefaults(manifest, userSettings.plugins?.[manifest.name]);
   const own: Record<string, string> = { PROJECT: project, JIG_DATA: folders.data, JIG_CONFIG: folders.config };
@@ -27,7 +37,7 @@ export function expandGrant(manifest: Manifest, workspace: Workspace): Grant {
   };
   const paths = (entries: string[]): string[] =>
     entries.flatMap(expand).map((path) => locate(path, { cwd: home, home }));
-  return { read: paths(read), write: paths(write), net: net.flatMap(expand), env, run: run.flatMap(expand), host };
+  return { expand, paths };
 }
 
 export function workerPermissions(grant: Grant, own: string[], code: string[]): Deno.PermissionOptionsObject {
@@ -72,5 +82,8 @@ export function explainGrant(manifest: Manifest, workspace: Workspace): { can: s
   const covers = grant.write.some((path) =>
     precious.some((folder) => isInside(folder, path) || isInside(path, folder))
   );
-  return { can, fullAuthority: covers || grant.run.length > 0 || modes.includes("modify") };
+  return {
+    can,
+    fullAuthority: covers || grant.run.length > 0 || grant.host.includes("config") || modes.includes("modify"),
+  };
 }

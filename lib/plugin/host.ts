@@ -6,18 +6,22 @@ import { object } from "../config/settings.ts";
 import type { Layer, Workspace } from "../config/workspace.ts";
 import { Processes } from "../process.ts";
 import type { JsonSchema } from "../tool.ts";
-import type { View } from "./api.ts";
+import type { Provided, View } from "./api.ts";
 import { checkArgs, type CommandSpec } from "./command.ts";
 import { expandGrant, type Grant, ownFolders, workerPermissions } from "./grant.ts";
 import { type Manifest, parseManifest, sectionSchema } from "./manifest.ts";
 import type { CommandResult, Requests } from "./sandbox.ts";
-import { type Caller, contextFor } from "./services.ts";
+import { type Call, type Caller, contextFor } from "./services.ts";
 import { PluginWorker } from "./worker.ts";
+
+const MAX_WORKERS = 8;
 
 /** The plugins that ship with jig, and the module that every worker starts from. */
 export interface Builtins {
   manifests: Manifest[];
   workerEntry: string;
+  /** The words that start jig. */
+  command: string[];
 }
 
 export interface Source {
@@ -40,13 +44,15 @@ export interface HostOptions {
 
 export class PluginHost {
   readonly workspace: Workspace;
+  readonly builtins: Builtins;
   readonly processes: Processes = new Processes();
   /** Every plugin, also those that the settings turn off. */
   readonly sources: Source[];
   readonly plugins: LoadedPlugin[];
 
-  private constructor(workspace: Workspace, sources: Source[], entry: string, log: (text: string) => void) {
+  private constructor(workspace: Workspace, sources: Source[], builtins: Builtins, log: (text: string) => void) {
     this.workspace = workspace;
+    this.builtins = builtins;
     this.sources = sources;
     const enabled = sources.filter(({ manifest }) => workspace.settings.plugins?.[manifest.name]?.enabled !== false);
     this.plugins = enabled.map(({ manifest, folder }) => {
@@ -60,7 +66,12 @@ export class PluginHost {
       const code = folder
         ? { url: `file://${folder.split("/").map(encodeURIComponent).join("/")}/mod.ts` }
         : { builtin: name };
-      return { manifest, folder, grant, worker: new PluginWorker({ name, entry, code, permissions, log }) };
+      return {
+        manifest,
+        folder,
+        grant,
+        worker: new PluginWorker({ name, entry: builtins.workerEntry, code, permissions, log }),
+      };
     });
   }
 
@@ -76,7 +87,7 @@ export class PluginHost {
       sources.push({ manifest, folder });
     }
     for (const layer of workspace.layers) await checkSections(layer, sources.map(({ manifest }) => manifest));
-    return new PluginHost(workspace, sources, builtins.workerEntry, options.log ?? (() => {}));
+    return new PluginHost(workspace, sources, builtins, options.log ?? (() => {}));
   }
 
   get commands(): CommandSpec[] {
@@ -106,14 +117,47 @@ export class PluginHost {
     return await this.call(plugin, caller, "command", [name, args], view && { ...view, args }) as CommandResult;
   }
 
+  /** The handler gets `args`, the context, and then `more`. */
   call(
     plugin: LoadedPlugin,
     caller: Caller,
     request: keyof Requests,
-    args: [string, object],
+    args: unknown[],
     ...more: unknown[]
   ): Promise<unknown> {
-    return plugin.worker.call(request, ...args, contextFor(this, plugin.manifest, plugin.grant, caller), ...more);
+    return plugin.worker.call(request, ...args, contextFor({ ...caller, host: this, plugin }), ...more);
+  }
+
+  /** The plugins that have commands whose names are known only at run time. */
+  get providers(): LoadedPlugin[] {
+    return this.plugins.filter(({ manifest }) => manifest.provides);
+  }
+
+  async listProvided(caller: Caller, plugins: LoadedPlugin[] = this.providers): Promise<Provided[]> {
+    return (await Promise.all(plugins.map((plugin) => this.call(plugin, caller, "listProvided", []))))
+      .flat() as Provided[];
+  }
+
+  /** Gives the exit status, or `undefined` if no plugin knows the name. */
+  async runProvided(name: string, words: string[], caller: Caller): Promise<number | undefined> {
+    for (const plugin of this.providers) {
+      const code = await this.call(plugin, caller, "runProvided", [name, words]);
+      if (typeof code === "number") return code;
+    }
+  }
+
+  /** The plugin's own worker, which is only waiting, takes the first input. */
+  async inParallel(call: Call, task: string, inputs: unknown[]): Promise<unknown[]> {
+    if (inputs.length > MAX_WORKERS) throw new JigError("plugin", `At most ${MAX_WORKERS} tasks can run side by side.`);
+    const { plugin } = call;
+    const workers = inputs.map((_, i) => i ? plugin.worker.sibling() : plugin.worker);
+    try {
+      return await Promise.all(
+        workers.map((worker, i) => this.call({ ...plugin, worker }, call, "task", [task, inputs[i]])),
+      );
+    } finally {
+      for (const worker of workers.slice(1)) worker.stop();
+    }
   }
 
   /** Ends every worker, and every process that one of them started. */

@@ -17,7 +17,7 @@ export interface Permissions {
   net?: string[];
   /** Environment variables. */
   env?: string[];
-  /** Programs, or `*`. */
+  /** Programs, `$EDITOR`, `$OPENER`, or `*`. */
   run?: string[];
   /** Services of the host. */
   host?: string[];
@@ -59,6 +59,11 @@ export interface Manifest {
   tools?: (ToolSpec & { timeout?: number })[];
   /** The events that it handles. */
   events?: EventSpec[];
+  /**
+   * It has commands whose names are known only at run time. Help lists them only if one of the paths `listed_if`
+   * exists, since asking starts the plugin.
+   */
+  provides?: { commands: true; listed_if?: string[] };
 }
 
 const FLAG = { type: "boolean" };
@@ -89,14 +94,16 @@ export const MANIFEST_SCHEMA: JsonSchema = object({
     net: listOf(TEXT),
     env: listOf(TEXT),
     run: listOf(TEXT),
-    host: listOf({ ...TEXT, pattern: "^(permits)$" }),
+    host: listOf({ ...TEXT, pattern: "^(permits|terminal|model|sessions|config|command:.+)$" }),
   }),
+  provides: object({ commands: { enum: [true] }, listed_if: listOf(TEXT) }, { required: ["commands"] }),
   settings: mapOf({ type: "object" }),
   commands: listOf(object({
     name: WORDS,
     description: TEXT,
     help: TEXT,
     aliases: listOf(WORDS),
+    hidden: FLAG,
     group: TEXT,
     args: listOf(PARAMETER),
     flags: listOf(PARAMETER),

@@ -1,5 +1,5 @@
 // The worker's side. It takes away what no permission covers, and only then loads the plugin.
-import { JigError } from "../../plugins/_kit/error.ts";
+import { JigError, messageOf } from "../../plugins/_kit/error.ts";
 import type { HookEvent, HookPayload } from "../hook/hook.ts";
 import type { AgentContext, Plugin, View } from "./api.ts";
 import { Channel } from "./channel.ts";
@@ -23,9 +23,12 @@ export interface Requests {
   tool(name: string, input: object, context: AgentContext<never>): unknown;
   preview(name: string, input: object, context: AgentContext<never>): unknown;
   event(name: HookEvent, payload: HookPayload, context: AgentContext<never>): unknown;
+  task(name: string, input: never, context: AgentContext<never>): unknown;
+  listProvided(context: AgentContext<never>): unknown;
+  runProvided(name: string, words: string[], context: AgentContext<never>): unknown;
 }
 
-function requestsOf({ commands, tools, events }: Plugin<never>): Requests {
+function requestsOf({ commands, tools, events, provider, tasks }: Plugin<never>): Requests {
   const need = <T>(handler: T | undefined, what: string): T => {
     if (handler) return handler;
     throw new Error(`its manifest declares ${what}, but its code has no handler for it.`);
@@ -36,11 +39,14 @@ function requestsOf({ commands, tools, events }: Plugin<never>): Requests {
       const handler = need(commands?.[name], `the command "${name}"`);
       const data = await handler.run(args, context);
       const exitCode = handler.exitCode?.(data) ?? 0;
-      return view ? { text: handler.render?.(data, view), exitCode } : { data, exitCode };
+      return view ? { text: await handler.render?.(data, view), exitCode } : { data, exitCode };
     },
     tool: (name, input, context) => need(tools?.[name], `the tool ${name}`).run(input, context),
     preview: (name, input, context) => tools?.[name]?.preview?.(input, context),
     event: (name, payload, context) => need(events?.[name], `the event ${name}`)(payload, context),
+    task: (name, input, context) => need(tasks?.[name], `the task ${name}`)(input, context),
+    listProvided: (context) => need(provider, "provided commands").list(context),
+    runProvided: (name, words, context) => need(provider, "provided commands").run(name, words, context),
   };
 }
 
@@ -84,6 +90,13 @@ export function serve(registry: Registry): void {
       return await handler(...args);
     },
   );
-  confine((text) => channel.call(text));
+  confine((text) => channel.call("log", text));
+  // Left to the runtime, these would be printed with a stack.
+  const crash = (
+    event: Event,
+    error: unknown,
+  ): void => (event.preventDefault(), void channel.call("crash", messageOf(error)));
+  addEventListener("error", (event) => crash(event, event.error));
+  addEventListener("unhandledrejection", (event) => crash(event, event.reason));
   port.onmessage = ({ data }) => channel.receive(data);
 }

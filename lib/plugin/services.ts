@@ -1,10 +1,12 @@
 // The one way out of a worker: services of the host, each checked against the grant on every call.
+import { JigError } from "../../plugins/_kit/error.ts";
 import type { Conversation } from "../agent/conversation.ts";
-import type { Workspace } from "../config/workspace.ts";
-import type { Processes, SpawnOptions } from "../process.ts";
-import type { AgentContext, Context } from "./api.ts";
-import { type Grant, ownFolders } from "./grant.ts";
-import { type Manifest, withDefaults } from "./manifest.ts";
+import { wildcard } from "../permission/rules.ts";
+import type { AgentContext, Context, Io } from "./api.ts";
+import { ownFolders } from "./grant.ts";
+import type { LoadedPlugin, PluginHost } from "./host.ts";
+import { withDefaults } from "./manifest.ts";
+import type { TerminalService } from "./service_api.ts";
 import { missingGrant } from "./worker.ts";
 
 /** Whom a call into a plugin works for. */
@@ -15,57 +17,98 @@ export interface Caller {
   /** Set when the call is part of an agent's turn. */
   conversation?: Conversation;
   callId?: string;
+  /** Set when the user typed the command. */
+  console?: Console;
 }
 
-export interface Host {
-  workspace: Workspace;
-  processes: Processes;
+/** What the front end lends a command. */
+export interface Console {
+  io: Io;
+  terminal: TerminalService;
+  /** Runs `work` while a child has the terminal, and with it the user's Ctrl+C. */
+  lend<T>(work: () => Promise<T>): Promise<T>;
 }
 
-export function contextFor(host: Host, manifest: Manifest, grant: Grant, caller: Caller): Context | AgentContext {
-  const { workspace, processes } = host;
-  const { cwd, project, home } = workspace;
+/** One call into one plugin. */
+export interface Call extends Caller {
+  host: PluginHost;
+  plugin: LoadedPlugin;
+}
+
+type Service = Record<string, (...args: never[]) => Promise<unknown>>;
+
+export function consoleOf({ console, plugin }: Call): Console {
+  if (console) return console;
+  throw new JigError(
+    "no_terminal",
+    `Plugin ${plugin.manifest.name} needs the terminal, which only a typed command has.`,
+  );
+}
+
+export function contextFor(call: Call): Context | AgentContext {
+  const { host, plugin, signal, progress, warn, conversation, callId } = call;
+  const { workspace } = host;
+  const { manifest, grant } = plugin;
   const { name } = manifest;
-  const { signal, progress, warn, conversation, callId } = caller;
 
-  const granted =
-    <Args extends unknown[], T>(service: string, work: (...args: Args) => Promise<T>) => (...args: Args): Promise<T> =>
-      grant.host.includes(service)
-        ? work(...args)
-        : Promise.reject(missingGrant(name, `use "${service}"`, "permissions.host"));
-
-  async function launch(
-    program: string,
-    args: string[],
-    options: SpawnOptions = {},
-  ): Promise<Parameters<Processes["spawn"]>> {
-    if (!grant.run.includes("*") && !grant.run.includes(program)) {
-      throw missingGrant(name, `run ${program}`, "permissions.run");
-    }
-    const secrets = conversation ? (await import("../model/providers.ts")).secretVariables(workspace) : [];
-    const env = Object.entries(workspace.env).filter(([key, value]) => value !== undefined && !secrets.includes(key));
-    return [program, args, options, { cwd, env: Object.fromEntries(env) as Record<string, string> }];
+  /** A service's code is loaded when one of its methods is first called. Without a `need`, it checks the grant itself. */
+  function lazy<S>(need: string | undefined, methods: (keyof S & string)[], load: () => S | Promise<S>): S {
+    const entries = methods.map((method) => [method, async (...args: never[]) => {
+      if (need && !grant.host.includes(need)) throw missingGrant(name, `use "${need}"`, "permissions.host");
+      return await (await load() as Service)[method](...args);
+    }]);
+    return Object.fromEntries(entries);
   }
+  const mayRun = (command: string): boolean => grant.host.some((entry) => wildcard(entry, `command:${command}`));
 
   const context: Context = {
-    cwd,
-    project,
-    home,
+    cwd: workspace.cwd,
+    project: workspace.project,
+    home: workspace.home,
+    trusted: workspace.trust.trusted,
+    jig: { command: host.builtins.command, ...workspace.folders },
     folders: ownFolders(workspace, name),
     env: Object.fromEntries(grant.env.map((key) => [key, workspace.env[key]])),
     settings: withDefaults(manifest, workspace.settings.plugins?.[name]),
     signal,
     progress: (text) => progress(String(text)),
     warn: (text) => warn(String(text)),
-    process: {
-      run: async (...args) => processes.run(...await launch(...args)),
-      spawn: async (...args) => processes.spawn(...await launch(...args)),
+    io: call.console?.io,
+    parallel: (task, inputs) => host.inParallel(call, task, inputs),
+    process: lazy(
+      undefined,
+      ["run", "spawn", "attach", "detach"],
+      async () => (await import("./services/process.ts")).processService(call),
+    ),
+    terminal: lazy("terminal", ["open", "ask"], () => consoleOf(call).terminal),
+    model: lazy(
+      "model",
+      ["complete", "describe"],
+      async () => (await import("./services/model.ts")).modelService(call),
+    ),
+    sessions: lazy(
+      "sessions",
+      ["list", "read", "create", "append", "fetch"],
+      async () => (await import("./services/sessions.ts")).sessionService(call),
+    ),
+    config: lazy(
+      "config",
+      ["get", "set", "addKey"],
+      async () => (await import("./services/config.ts")).configService(call),
+    ),
+    commands: {
+      list: () => Promise.resolve(host.commands.filter((spec) => mayRun(spec.name))),
+      async run(command, args = {}) {
+        if (!mayRun(command)) throw missingGrant(name, `use "command:${command}"`, "permissions.host");
+        return (await host.runCommand(command, args, { signal, progress, warn, conversation })).data;
+      },
     },
-    permits: granted("permits", async (tool, inputs) => {
+    async permits(tool, inputs) {
+      if (!grant.host.includes("permits")) throw missingGrant(name, 'use "permits"', "permissions.host");
       const { judge, sceneOf, toolNamed } = await import("../permission/decide.ts");
       const [rules, scene] = [conversation?.rules ?? workspace.rules, sceneOf(workspace)];
       return inputs.map((input) => judge(rules, conversation?.tools.get(tool) ?? toolNamed(tool), input, scene));
-    }),
+    },
   };
   if (!conversation) return context;
   const { session } = conversation;

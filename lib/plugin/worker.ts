@@ -32,6 +32,11 @@ export class PluginWorker {
     }
   }
 
+  /** Another worker for the same plugin. Its caller stops it. */
+  sibling(): PluginWorker {
+    return new PluginWorker(this.#setup);
+  }
+
   /** Gives up a worker that no longer answers, so that the next call gets a fresh one. */
   async dropIfStuck(): Promise<void> {
     const live = this.#live;
@@ -54,9 +59,12 @@ export class PluginWorker {
   #start(): { worker: Worker; channel: Channel } {
     const { name, entry, permissions, log } = this.#setup;
     const worker = new Worker(entry, { type: "module", name, deno: { permissions: permissions() } });
-    const channel = new Channel((packet) => worker.postMessage(packet), (text: string) => log(`${name}: ${text}`));
+    const channel = new Channel(
+      (packet) => worker.postMessage(packet),
+      (what: "log" | "crash", text: string) => what === "log" ? log(`${name}: ${text}`) : crash(text),
+    );
     const crash = (message: string): void => {
-      if (this.#live?.worker === worker) this.stop(new Error(message.replace(/^Uncaught (\(in promise\) )?/, "")));
+      if (this.#live?.worker === worker) this.stop(new Error(message));
     };
     worker.onmessage = ({ data }) => {
       try {

@@ -54,12 +54,17 @@ export class Session {
   }
 
   /** Writes an entry. It is in the file when this returns. */
-  record(entry: Exclude<Entry, Header | { type: "view" }>): void {
+  record(entry: Exclude<Entry, Header>): void {
     this.apply(entry, this.#write(entry));
   }
 
+  /** Records a model call that leaves no message. */
+  recordSpend(model: string, spend: Spend): void {
+    this.record({ type: "usage", id: randomId(), time: new Date().toISOString(), model, ...spend });
+  }
+
   add(message: Message & Partial<StoredMessage>): StoredMessage {
-    this.record({ type: "message", time: new Date().toISOString(), ...message, id: randomId() });
+    this.record({ type: "message", ...message, time: message.time ?? new Date().toISOString(), id: randomId() });
     return this.messages.at(-1)!;
   }
 
@@ -93,6 +98,10 @@ export class Session {
   close(): void {
     this.#writer?.close();
     this.#writer = undefined;
+  }
+
+  [Symbol.dispose](): void {
+    this.close();
   }
 
   #write(entry: Entry): number {

@@ -1,5 +1,5 @@
 // The sessions of every project: `<folder>/<project's name and hash>/<id>.jsonl`.
-import { JigError } from "../../plugins/_kit/error.ts";
+import { JigError, kindOf } from "../../plugins/_kit/error.ts";
 import { listFolder, stat } from "../../plugins/_kit/file.ts";
 import { basename } from "../../plugins/_kit/path.ts";
 import { count, shortHash } from "../../plugins/_kit/text.ts";
@@ -10,6 +10,7 @@ import { Session } from "./session.ts";
 
 const SUFFIX = ".jsonl";
 const TITLE_LENGTH = 200;
+const WRITER_WAIT_MS = 10_000;
 
 /** A session at a glance. */
 export interface SessionSummary {
@@ -58,6 +59,20 @@ export class SessionStore {
     }
   }
 
+  /** Opens a session only to add to it, without reading it. It waits its turn behind writers that are as brief. */
+  async openEnd(id: string): Promise<Session> {
+    const path = this.pathOf(id);
+    const first = readLog(path).take(1).toArray()[0]?.entry;
+    if (first?.type === "session") mustBeKnown(first, path);
+    for (const end = Date.now() + WRITER_WAIT_MS;; await new Promise((resolve) => setTimeout(resolve, 10))) {
+      try {
+        return new Session({ ...Session.header(this.#project), id: idOf(path) }, path, new LogWriter(path, idOf(path)));
+      } catch (error) {
+        if (kindOf(error) !== "session_locked" || Date.now() > end) throw error;
+      }
+    }
+  }
+
   /** Reads a session, also while another process writes to it. Changes to the result are not saved. */
   read(id: string): Session {
     return this.#load(this.pathOf(id));
@@ -75,7 +90,7 @@ export class SessionStore {
   }
 
   list(options: { all?: boolean; limit?: number } = {}): SessionSummary[] {
-    return this.#newestFirst(options.all ?? false).slice(0, options.limit).map(({ path, updated }) => {
+    const summaries = this.#newestFirst(options.all ?? false).values().map(({ path, updated }) => {
       const session = this.#load(path);
       const first = [...session.logged(), ...session.messages].find((message) => message.role === "user");
       return {
@@ -88,6 +103,8 @@ export class SessionStore {
         costUsd: session.spend.costUsd,
       };
     });
+    // A log may hold nothing but the usage of a plugin's own request.
+    return summaries.filter(({ messages }) => messages > 0).take(options.limit ?? Infinity).toArray();
   }
 
   /** Deletes all of the sessions, or none if one is in use or holds messages of a session that stays. */
@@ -153,8 +170,7 @@ export class SessionStore {
     for (const { at, entry } of readLog(path)) {
       if (!entry) damaged++;
       else if (entry.type !== "session") session.apply(entry, at, (ref) => this.message(ref));
-      else if (entry.version <= LOG_VERSION) Object.assign(header, entry, { id: header.id });
-      else throw new JigError("store", `${path} was written by a newer jig. Upgrade jig.`);
+      else Object.assign(header, mustBeKnown(entry, path), { id: header.id });
     }
     if (damaged) session.warnings.push(`Skipped ${count(damaged, "damaged line")} in ${path}.`);
     return session;
@@ -163,6 +179,11 @@ export class SessionStore {
 
 export function sessionsOf({ folders, project }: Place): SessionStore {
   return new SessionStore(`${folders.data}/sessions`, project);
+}
+
+function mustBeKnown(header: Header, path: string): Header {
+  if (header.version <= LOG_VERSION) return header;
+  throw new JigError("store", `${path} was written by a newer jig. Upgrade jig.`);
 }
 
 function idOf(path: string): string {

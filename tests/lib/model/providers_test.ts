@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { loadWorkspace } from "../../../lib/config/workspace.ts";
-import { chooseModel } from "../../../lib/model/providers.ts";
+import { chooseModel, mustHaveKey } from "../../../lib/model/providers.ts";
 import { startModel } from "../../support/model_server.ts";
 import { sandbox } from "../../support/sandbox.ts";
 
 async function choose(env, config = "", ...given) {
   using box = sandbox({ "~/.config/jig/config.yaml": config });
-  return await chooseModel(await loadWorkspace(box.project, { ...box.env, ...env }), ...given);
+  return mustHaveKey(await chooseModel(await loadWorkspace(box.project, { ...box.env, ...env }), ...given));
 }
 
 Deno.test("the flag outranks JIG_MODEL, which outranks the session's model, which outranks the settings'", async () => {

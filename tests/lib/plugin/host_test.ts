@@ -30,6 +30,11 @@ Deno.test("a plugin that oversteps is named with the grant that it lacks, and th
       [`return Deno.writeTextFile("${file}", "B")`, refusal(`write ${file}`, "permissions.write")],
       [`return fetch("${t.model.url}")`, refusal(`reach ${host}`, "permissions.net")],
       [`return context.process.run("touch", ["made"])`, refusal("run touch", "permissions.run")],
+      [`return context.model.complete({ messages: [] })`, refusal('use "model"', "permissions.host")],
+      [`return context.sessions.list()`, refusal('use "sessions"', "permissions.host")],
+      [`return context.config.set(["retries"], 1)`, refusal('use "config"', "permissions.host")],
+      [`return context.terminal.ask("?")`, refusal('use "terminal"', "permissions.host")],
+      [`return context.commands.run("x")`, refusal('use "command:x"', "permissions.host")],
       [`return context.permits("Read", [])`, refusal('use "permits"', "permissions.host")],
       [`return [Deno.env.get("HOME"), context.env.OPENAI_API_KEY]`, ","],
       [`Deno.chdir("/")`, "Plugin probe failed: plugins cannot use Deno.chdir."],
@@ -81,7 +86,7 @@ Deno.test("a plugin that throws, crashes or hangs gives one message naming it, a
   assert.equal(await t.run(`throw Object.assign(new Error("No such thing."), { kind: "missing" })`), "No such thing.");
   assert.equal(
     await t.run(`setTimeout(() => { throw new Error("Late.") }); await new Promise(() => {})`),
-    "Plugin probe failed: Error: Late.",
+    "Plugin probe failed: Late.",
   );
   assert.equal(
     await t.run(`globalThis.kept = 1; await new Promise(() => {})`),
@@ -185,4 +190,42 @@ Deno.test("a plugin or a tool that the settings turn off is not offered", async 
   await t.agent.run("Go.");
   const offered = t.model.requests[0].body.tools.map((tool) => tool.function.name);
   assert.deepEqual(["Read", "Write", "Bash"].map((name) => offered.includes(name)), [true, false, false]);
+});
+
+Deno.test("a plugin uses a model without its key, and what that costs is logged", async () => {
+  await using t = await probing("permissions: { host: [model] }");
+  const code = `const deltas = [];
+    const { message, finish } = await context.model.complete({ messages: [{ role: "user", content: "Hi." }], onDelta: ({ text }) => void deltas.push(text) });
+    return [message.content, finish, deltas, (await context.model.describe({ model: "anthropic/claude-sonnet-4-5" })).contextWindow];`;
+  assert.equal(await t.run(code), "Done.,stop,Done.,200000");
+  assert.equal((await t.box.json("session", "show")).usage.output, 30);
+});
+
+Deno.test("a plugin stores messages, fetches them by place, and forks them without a copy", async () => {
+  await using t = await probing("permissions: { host: [sessions] }");
+  const code = `const { sessions } = context, id = await sessions.create();
+    const refs = (await Promise.all(["a", "b"].map((content) => sessions.append(id, [{ role: "user", content, meta: { n: 1 } }])))).flat();
+    const fork = await sessions.read(await sessions.create({ view: refs.slice(1) }));
+    return [(await sessions.fetch(refs)).map(({ content, meta }) => content + meta.n), fork.messages[0].content, fork.refs[0].session === id];`;
+  assert.equal(await t.run(code), "a1,b1,b,true");
+});
+
+Deno.test("a plugin runs the commands that it lists, and changes settings only to valid ones", async () => {
+  await using t = await probing('permissions: { host: ["command:notes *", config] }', NOTES, {
+    plugins: ["../probe", "../notes"],
+  });
+  assert.equal(await t.run(`return (await context.commands.run("notes add", { words: ["a"] })).level`), "1");
+  assert.equal(await t.run(`await context.config.set(["retries"], 2); return context.config.get(["retries"])`), "2");
+  assert.match(await t.run(`return context.config.set(["retries"], "x")`), /must be of type integer/);
+});
+
+Deno.test("tasks run in workers of their own, under the same grant", async () => {
+  const code = `export default { commands: { spread: { run: (_, { parallel }) => parallel("count", [0, 1, 2]) } },
+    tasks: { count: (n) => [n, globalThis.runs = (globalThis.runs ?? 0) + 1, Deno.permissions.querySync({ name: "net" }).state === "granted"] } };`;
+  using box = sandbox({
+    "x/plugin.yaml": "name: x\ndescription: X\napi: 1\ncommands: [{ name: spread, description: X }]",
+    "x/mod.ts": code,
+  });
+  await using toolkit = await openToolkit({ cwd: box.project, env: box.env, plugins: ["x"] });
+  assert.deepEqual(await toolkit.run("spread"), [[0, 1, false], [1, 1, false], [2, 1, false]]);
 });

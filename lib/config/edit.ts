@@ -1,0 +1,58 @@
+// Changes a settings file. This is the only file that needs the YAML library which keeps comments.
+import { type Document, isCollection, parseDocument } from "yaml";
+import { JigError } from "../../plugins/_kit/error.ts";
+import { readText, withLock, writeAtomic } from "../../plugins/_kit/file.ts";
+import { isRecord } from "../../plugins/_kit/text.ts";
+import { parseYaml } from "../../plugins/_kit/yaml.ts";
+import { parseRules } from "../permission/rules.ts";
+import { checkSections } from "../plugin/host.ts";
+import type { Manifest } from "../plugin/manifest.ts";
+import type { Place } from "./folders.ts";
+import { parseChecked, type Settings, SETTINGS_SCHEMA } from "./settings.ts";
+
+/** Lets `change` alter a YAML file under a lock. A file that cannot be parsed is left alone. */
+export function editYaml(
+  place: Place,
+  path: string,
+  change: (document: Document) => Promise<void> | void,
+): Promise<void> {
+  return withLock(`${place.folders.data}/config.lock`, async () => {
+    const text = readText(path) ?? "version: 1\n";
+    if (!isRecord(parseYaml(text, path) ?? {})) throw new JigError("config", `${path} does not hold keys and values.`);
+    const document = parseDocument(text);
+    await change(document);
+    const saved = document.toString({ lineWidth: 0 }).replaceAll("\r\n", "\n");
+    writeAtomic(path, text.includes("\r\n") ? saved.replaceAll("\n", "\r\n") : saved);
+  });
+}
+
+/** Like `document.setIn`, but a key on the way that has nothing after it is no obstacle. */
+export function setBelow(document: Document, steps: string[], value: unknown): void {
+  const blank = steps.findIndex((_, i) => i > 0 && !isCollection(document.getIn(steps.slice(0, i))));
+  const parent = steps.slice(0, blank);
+  if (blank > 0 && document.getIn(parent) != null) {
+    throw new JigError("usage", `${parent.join(".")} has no keys below it.`);
+  }
+  if (blank > 0 && document.hasIn(parent)) document.deleteIn(parent);
+  document.setIn(steps, value);
+}
+
+/** Sets one key, if the file is still valid with it. `undefined` removes the key, which is how a wrong one is mended. */
+export function changeSetting(
+  place: Place,
+  manifests: Manifest[],
+  path: string,
+  steps: string[],
+  value: unknown,
+): Promise<void> {
+  return editYaml(place, path, async (document) => {
+    if (value === undefined) {
+      if (!document.hasIn(steps)) throw new JigError("config", `${steps.join(".")} is not set in ${path}.`);
+      return void document.deleteIn(steps);
+    }
+    setBelow(document, steps, value);
+    const settings = await parseChecked<Settings>(document.toString(), path, SETTINGS_SCHEMA);
+    parseRules(settings.permissions ?? {});
+    await checkSections({ path, settings }, manifests);
+  });
+}

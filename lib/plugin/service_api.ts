@@ -1,0 +1,115 @@
+// The services of the host, as a plugin sees them.
+import type { Retry } from "../model/complete.ts";
+import type { Delta } from "../model/protocol.ts";
+import type { Child, Exit, Finished, SpawnOptions } from "../process.ts";
+import type { MessageRef } from "../session/log.ts";
+import type { AssistantMessage, Message, StoredMessage } from "../session/message.ts";
+import type { SessionSummary } from "../session/store.ts";
+import type { CommandSpec } from "./command.ts";
+
+/**
+ * Runs the programs that `permissions.run` lists. `$EDITOR` is the user's editor and `$OPENER` the system's opener.
+ * In an agent's turn a program's environment lacks the providers' keys.
+ */
+export interface ProcessService {
+  /** Runs a program to its end. */
+  run(program: string, args: string[], options?: Omit<SpawnOptions, "onStdout" | "onStderr">): Promise<Finished>;
+  /** Starts a program, which is ended when jig ends at the latest. */
+  spawn(program: string, args: string[], options?: SpawnOptions): Promise<Child>;
+  /** Lends a program jig's own input, output and terminal until it ends. Only in a command that the user typed. */
+  attach(program: string, args: string[], options?: Pick<SpawnOptions, "cwd" | "env">): Promise<Exit>;
+  /** Starts an application that goes on after jig has ended. */
+  detach(program: string, args: string[], options?: Pick<SpawnOptions, "cwd" | "env">): Promise<void>;
+}
+
+/** A terminal's size in characters. */
+export interface Size {
+  /** Its width. */
+  columns: number;
+  /** Its height. */
+  rows: number;
+}
+
+/** The keyboard and the screen, in raw mode. The host puts the terminal back in order however the lease ends. */
+export interface Lease extends Size {
+  /** Writes as it is, control sequences included. */
+  write(text: string): void;
+  /** Gives the terminal back. */
+  close(): Promise<void>;
+}
+
+/** Talks to the user. Each call fails unless a command was typed at a terminal: see `Io.interactive`. */
+export interface TerminalService {
+  /** Takes the terminal over. An earlier lease waits until this one is closed. */
+  open(listener: { onInput(text: string): void; onResize?(size: Size): void }): Promise<Lease>;
+  /** Asks for one line. */
+  ask(question: string): Promise<string>;
+}
+
+/** One request to a model that has no tools. */
+export interface CompletionRequest {
+  /** As `provider/name[+key=value]`. It outranks `JIG_MODEL`. */
+  model?: string;
+  /** The model to use if neither `model` nor `JIG_MODEL` names one, ahead of the settings'. */
+  preferred?: string;
+  /** The system prompt. */
+  system?: string;
+  /** The conversation. */
+  messages: Message[];
+  /** Set it if the plugin stores the reply in a session. Otherwise the host logs the call's usage. */
+  stored?: boolean;
+  /** Gets the reply as it arrives. */
+  onDelta?(delta: Delta): void | Promise<void>;
+  /** Says that the deltas so far are void. Without it, the user is warned. */
+  onRetry?(retry: Retry): void | Promise<void>;
+}
+
+/** What is known of a model. */
+export interface ModelFacts {
+  /** As it was named, with any `+` fields. */
+  model: string;
+  /** In tokens; `null` if it is unknown. */
+  contextWindow: number | null;
+  /** What a prompt of the given size costs in US dollars; `null` if the price is unknown. */
+  promptCostUsd: number | null;
+}
+
+/** Uses a model. The key stays with the host. */
+export interface ModelService {
+  /** `finish` says why the reply ended; after a cancel there is none. */
+  complete(request: CompletionRequest): Promise<{ message: AssistantMessage; finish?: "stop" | "length" | "refusal" }>;
+  /** Says which model a request would use, and needs no key for one that is named. */
+  describe(request: Pick<CompletionRequest, "model" | "preferred"> & { promptTokens?: number }): Promise<ModelFacts>;
+}
+
+/** Reads and writes stored conversations. */
+export interface SessionService {
+  /** The project's, or with `all` every one, newest first. */
+  list(options?: { all?: boolean; limit?: number }): Promise<SessionSummary[]>;
+  /** A conversation, with the place of each message. Without an id, the project's latest. */
+  read(id?: string): Promise<{ id: string; model?: string; messages: StoredMessage[]; refs: MessageRef[] }>;
+  /** Makes a session, and gives its id. With a `model`, `jig run --continue` may pick it; with `view`, it is a fork. */
+  create(options?: { model?: string; view?: MessageRef[] }): Promise<string>;
+  /** Adds messages, in a time that does not grow with the log. Usage on a reply counts as money spent. */
+  append(id: string, messages: (Message & Partial<Pick<StoredMessage, "time" | "meta">>)[]): Promise<MessageRef[]>;
+  /** Gives each message, or `undefined` for one that is gone. */
+  fetch(refs: MessageRef[]): Promise<(StoredMessage | undefined)[]>;
+}
+
+/** Runs other plugins' commands, each under its own plugin's grant. */
+export interface CommandService {
+  /** The commands that this plugin may run. */
+  list(): Promise<CommandSpec[]>;
+  /** Gives the command's data. */
+  run(name: string, args?: Record<string, unknown>): Promise<unknown>;
+}
+
+/** Changes the user's own set-up. It takes effect when jig next starts. */
+export interface ConfigService {
+  /** A value of the user's `config.yaml`, by the keys that lead to it. */
+  get(keys: string[]): Promise<unknown>;
+  /** Sets it, if the file is still valid with it. */
+  set(keys: string[], value: unknown): Promise<void>;
+  /** Stores a provider's key unless there is one already, and says whether it did. */
+  addKey(provider: string, key: string): Promise<boolean>;
+}

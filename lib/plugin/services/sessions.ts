@@ -1,0 +1,34 @@
+import { sessionsOf } from "../../session/store.ts";
+import type { SessionService } from "../service_api.ts";
+import type { Call } from "../services.ts";
+
+export function sessionService({ host }: Call): SessionService {
+  const store = sessionsOf(host.workspace);
+  return {
+    list: (options) => Promise.resolve(store.list(options)),
+    read(id) {
+      const session = store.read(id ?? store.latest());
+      const { model, messages } = session;
+      return Promise.resolve({
+        id: session.id,
+        model,
+        messages,
+        refs: messages.map((message) => session.refOf(message)),
+      });
+    },
+    create({ model, view = [] } = {}) {
+      using session = store.create();
+      if (model) session.record({ type: "model", model });
+      session.record({ type: "view", messages: view });
+      session.flush();
+      return Promise.resolve(session.id);
+    },
+    async append(id, messages) {
+      using session = await store.openEnd(id);
+      const refs = messages.map((message) => session.refOf(session.add(message)));
+      session.flush();
+      return refs;
+    },
+    fetch: (refs) => Promise.resolve(refs.map((ref) => store.message(ref))),
+  };
+}
