@@ -22,7 +22,7 @@ export async function dispatch(argv: string[]): Promise<number> {
     else stdout.line(`jig ${config.version}`);
     return 0;
   }
-  const builtins = await loadBuiltins();
+  const builtins = { ...await loadBuiltins(), core: CORE_COMMANDS };
   const declared = builtins.manifests.flatMap(({ commands = [], group }) =>
     commands.map((spec) => ({ group, ...spec }))
   );

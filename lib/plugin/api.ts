@@ -39,6 +39,12 @@ export interface Provided {
   name: string;
   /** One line. */
   description: string;
+  /** What `jig help NAME` shows. Without it, the command is run with `--help`. */
+  help?: string;
+  /** Set it if only files follow the name. Default: Tab offers files and the provided names. */
+  complete?: "files";
+  /** A variable for the lines of the REPL and its shell. Its name starts with `J_`. */
+  variable?: { name: string; value: string };
 }
 
 /** The streams of a command that the user typed. */
@@ -103,6 +109,8 @@ export interface Context<Settings = Record<string, unknown>> {
   trusted: boolean;
   /** The words that start jig from any folder, and jig's own folders. Knowing them grants nothing. */
   jig: { command: string[]; config: string; data: string; cache: string };
+  /** The first words of jig's declared commands, which a provided name cannot shadow. */
+  reserved: string[];
   /** The plugin's own folders, which it may always read and write. */
   folders: { data: string; cache: string };
   /** The variables that `permissions.env` lists. */

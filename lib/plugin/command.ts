@@ -22,6 +22,12 @@ export interface ParameterSpec {
   short?: string;
   /** What the help calls a flag's value. */
   value?: string;
+  /**
+   * What Tab offers besides `choices`: `files`, `folders`, or `command:NAME`, a command of the same plugin that takes
+   * no arguments and returns a list of strings or of `{ name, description }`. Default: files or folders if its `value`
+   * or `name` is `file`, `path`, `dir` or `folder`.
+   */
+  complete?: string;
 }
 
 /** A command. */
@@ -83,6 +89,13 @@ export function checkArgs(spec: CommandSpec, given: Record<string, unknown>): Re
     if (variadic || values.length) args[name] = variadic ? values : value;
   }
   return args;
+}
+
+/** The words that the commands start with, under any of their names. */
+export function firstWords(specs: CommandSpec[]): string[] {
+  return [
+    ...new Set(specs.flatMap(({ name, aliases = [] }) => [name, ...aliases].map((words) => words.split(" ")[0]))),
+  ];
 }
 
 export function toolNameOf({ name }: CommandSpec): string {

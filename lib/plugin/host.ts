@@ -7,7 +7,7 @@ import type { Layer, Workspace } from "../config/workspace.ts";
 import { Processes } from "../process.ts";
 import type { JsonSchema } from "../tool.ts";
 import type { Provided, View } from "./api.ts";
-import { checkArgs, type CommandSpec } from "./command.ts";
+import { checkArgs, type CommandSpec, firstWords } from "./command.ts";
 import { expandGrant, type Grant, ownFolders, workerPermissions } from "./grant.ts";
 import { type Manifest, parseManifest, sectionSchema } from "./manifest.ts";
 import type { CommandResult, Requests } from "./sandbox.ts";
@@ -22,6 +22,8 @@ export interface Builtins {
   workerEntry: string;
   /** The words that start jig. */
   command: string[];
+  /** The commands that the front end has besides the plugins'. */
+  core?: CommandSpec[];
 }
 
 export interface Source {
@@ -92,6 +94,13 @@ export class PluginHost {
 
   get commands(): CommandSpec[] {
     return this.plugins.flatMap(({ manifest }) => manifest.commands ?? []);
+  }
+
+  get reserved(): string[] {
+    return firstWords([
+      ...this.builtins.core ?? [],
+      ...this.sources.flatMap(({ manifest }) => manifest.commands ?? []),
+    ]);
   }
 
   /** Gives the command's data or, with a `view`, its text. */
@@ -168,12 +177,9 @@ export class PluginHost {
 }
 
 function namesOf({ name, commands = [], tools = [] }: Manifest): string[] {
-  const words = commands.flatMap((command) => [command.name, ...command.aliases ?? []]).map((words) =>
-    words.split(" ")[0]
-  );
   return [
     `name "${name}"`,
-    ...words.map((word) => `command "${word}"`),
+    ...firstWords(commands).map((word) => `command "${word}"`),
     ...tools.map((tool) => `tool "${tool.name.toLowerCase()}"`),
   ];
 }

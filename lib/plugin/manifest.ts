@@ -81,6 +81,7 @@ const PARAMETER = object({
   default: { type: ["string", "number", "boolean"] },
   short: { ...TEXT, pattern: "^[A-Za-z]$" },
   value: TEXT,
+  complete: { ...TEXT, pattern: "^(files|folders|command:.+)$" },
 }, { required: ["name"] });
 
 export const MANIFEST_SCHEMA: JsonSchema = object({

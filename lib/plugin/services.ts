@@ -67,6 +67,7 @@ export function contextFor(call: Call): Context | AgentContext {
     home: workspace.home,
     trusted: workspace.trust.trusted,
     jig: { command: host.builtins.command, ...workspace.folders },
+    reserved: host.reserved,
     folders: ownFolders(workspace, name),
     env: Object.fromEntries(grant.env.map((key) => [key, workspace.env[key]])),
     settings: withDefaults(manifest, workspace.settings.plugins?.[name]),
