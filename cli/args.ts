@@ -101,7 +101,9 @@ async function tokenise(words: string[], flags: ParameterSpec[]): Promise<Token[
       { type: type === "boolean" ? "boolean" as const : "string" as const, ...(short && { short }) },
     ]),
   );
-  const args = words.map((word) => isFlag(word) ? word : "");
+  // A long flag may be typed with one dash, as j-cli's `-fuzzy` is.
+  const isLong = (word: string): boolean => word.length > 2 && flags.some(({ name }) => word === `-${name}`);
+  const args = words.map((word) => isLong(word) ? `-${word}` : isFlag(word) ? word : "");
   return parseArgs({ args, options, strict: false, tokens: true }).tokens.flatMap((token): Token[] => {
     if (token.kind !== "option") return token.kind === "positional" ? [{ value: words[token.index] }] : [];
     const next = words[token.index + 1];
