@@ -13,7 +13,15 @@ export async function terminal(box, { columns = 100, rows = 40, env = {} } = {})
     assert.equal(code, 0, stderr);
     return stdout;
   };
-  await tmux("new-session", "-d", "-x", `${columns}`, "-y", `${rows}`, "env PS1='$ ' bash --norc --noprofile");
+  await tmux(
+    "new-session",
+    "-d",
+    "-x",
+    `${columns}`,
+    "-y",
+    `${rows}`,
+    "env PS1='$ ' HISTFILE= bash --norc --noprofile",
+  );
   const term = {
     tmux,
     /** The screen and its scrollback, with wrapped lines joined. */
