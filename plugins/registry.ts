@@ -4,4 +4,7 @@ import type { Registry } from "../lib/plugin/sandbox.ts";
 export const registry: Registry = {
   files: () => import("./files/mod.ts"),
   shell: () => import("./shell/mod.ts"),
+  todo: () => import("./todo/mod.ts"),
+  report: () => import("./report/mod.ts"),
+  "report-sync": () => import("./report-sync/mod.ts"),
 };

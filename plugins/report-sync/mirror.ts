@@ -1,0 +1,119 @@
+// A bare copy of the repository in the plugin's own folder. With no working tree, git can touch no file of the user's.
+import type { Context, Finished } from "jig";
+import { JigError } from "../_kit/error.ts";
+import { ifExists, stat } from "../_kit/file.ts";
+
+const NETWORK_MS = 120_000;
+/** The repository's latest commit that the report here is known to contain. */
+const MERGED = "refs/jig/merged";
+const FETCHED = "refs/remotes/origin/";
+
+export type SyncContext = Context<{ file: string }>;
+
+/** The repository as it is now. An empty one has no commit. */
+export interface Remote {
+  branch: string;
+  commit?: string;
+  text: string;
+  /** The text that both sides last had in common. */
+  base: string;
+}
+
+export function withoutSecret(text: string): string {
+  return text.replace(/(https?:\/\/)[^/\s]+@/g, "$1***@");
+}
+
+export class Mirror {
+  readonly #context: SyncContext;
+  readonly #url: string;
+  readonly #env: { GIT_DIR: string; GIT_INDEX_FILE: string };
+
+  private constructor(context: SyncContext, url: string) {
+    const folder = `${context.folders.data}/mirror.git`;
+    this.#context = context;
+    this.#url = url;
+    // Set outright, because in a git hook these name another repository.
+    this.#env = { GIT_DIR: folder, GIT_INDEX_FILE: `${folder}/index` };
+  }
+
+  /** The caller holds the lock, so a lock file of git's own is the leftover of a crash. */
+  static async open(context: SyncContext, url: string): Promise<Mirror> {
+    const mirror = new Mirror(context, url), folder = mirror.#env.GIT_DIR;
+    if (!stat(`${folder}/objects`)) await mirror.#git(["init", "--quiet", "--bare"]);
+    for (const name of ["index", MERGED]) ifExists(() => Deno.removeSync(`${folder}/${name}.lock`));
+    return mirror;
+  }
+
+  /** The branch is `main`, unless the repository has just one, of another name. */
+  async fetch(): Promise<Remote> {
+    await this.#connect("fetch", ["--prune", "--no-tags", "--", this.#url, `+refs/heads/*:${FETCHED}*`]);
+    const listed = await this.#git(["for-each-ref", "--format=%(refname:lstrip=3) %(objectname)", FETCHED]);
+    const heads = listed.split("\n").filter(Boolean).map((line) => line.split(" "));
+    const [branch, commit] = heads.length === 1 ? heads[0] : heads.find(([name]) => name === "main") ?? ["main"];
+    if (!commit) return { branch, text: "", base: "" };
+    const common = (await this.#try(["merge-base", MERGED, commit])).stdout.trim();
+    const text = await this.#textAt(commit);
+    return { branch, commit, text, base: common === commit ? text : common && await this.#textAt(common) };
+  }
+
+  /** A commit on top of the repository's that changes the report alone. */
+  async commit({ commit: parent }: Remote, text: string, message: string): Promise<string> {
+    const blob = await this.#git(["hash-object", "-w", "--stdin"], text);
+    await this.#git(["read-tree", parent ?? "--empty"]);
+    await this.#git(["update-index", "--add", "--cacheinfo", "100644", blob, this.#context.settings.file]);
+    const tree = await this.#git(["write-tree"]);
+    const isKnown = (await this.#try(["var", "GIT_COMMITTER_IDENT"])).code === 0;
+    const identity = isKnown ? [] : ["-c", "user.name=jig", "-c", "user.email=jig@localhost"];
+    return await this.#git([...identity, "commit-tree", tree, ...parent ? ["-p", parent] : []], `${message}\n`);
+  }
+
+  push(commit: string, branch: string): Promise<void> {
+    return this.#connect("push", ["--", this.#url, `${commit}:refs/heads/${branch}`]);
+  }
+
+  async markMerged(commit: string): Promise<void> {
+    await this.#git(["update-ref", MERGED, commit]);
+  }
+
+  async #textAt(commit: string): Promise<string> {
+    const { file } = this.#context.settings;
+    const blob = (await this.#try(["rev-parse", "--quiet", "--verify", `${commit}:${file}`])).stdout.trim();
+    if (!blob) return "";
+    const text = this.#checked(await this.#try(["cat-file", "blob", blob]));
+    // Bytes that are not UTF-8 arrive as U+FFFD, and would be pushed back damaged.
+    if (/\0/.test(text) || (text.includes("\ufffd") && await this.#git(["hash-object", "--stdin"], text) !== blob)) {
+      throw new JigError(
+        "git",
+        `${file} in the repository is not UTF-8 text, so nothing was changed. Convert it there.`,
+      );
+    }
+    return text.replace(/\r\n?/g, "\n");
+  }
+
+  /** At a terminal, git and ssh may ask for a password. Anywhere else they fail rather than wait. */
+  async #connect(verb: "fetch" | "push", args: string[]): Promise<void> {
+    const { io, process, folders } = this.#context, all = [verb, "--quiet", ...args];
+    const outcome = io?.interactive
+      ? { stderr: "", ...await process.attach("git", all, { cwd: folders.data, env: this.#env }) }
+      : await this.#try(all, undefined, NETWORK_MS);
+    if (outcome.code === 0) return;
+    const why = outcome.timedOut ? `It did not answer within ${NETWORK_MS / 1000} s.` : outcome.stderr.trim();
+    const what = `Cannot ${verb === "push" ? "push to" : "fetch from"} ${this.#url}; your entries are safe here.`;
+    throw new JigError("git", withoutSecret(`${what}\n${why}`.trim()));
+  }
+
+  async #git(args: string[], input?: string): Promise<string> {
+    return this.#checked(await this.#try(args, input)).trim();
+  }
+
+  #checked({ code, stdout, stderr }: Finished): string {
+    if (code === 0) return stdout;
+    throw new JigError("git", `git failed in ${this.#env.GIT_DIR}: ${stderr.trim()}`);
+  }
+
+  #try(args: string[], input?: string, timeoutMs?: number): Promise<Finished> {
+    const { process, signal, folders } = this.#context;
+    const env = { ...this.#env, GIT_TERMINAL_PROMPT: "0" };
+    return process.run("git", args, { cwd: folders.data, env, input, signal, timeoutMs });
+  }
+}

@@ -1,0 +1,105 @@
+// This plugin runs git but cannot touch the report; the report's plugin does the merging and cannot run git.
+import type { Plugin } from "jig";
+import { JigError } from "../_kit/error.ts";
+import { withLock } from "../_kit/file.ts";
+import { locate } from "../_kit/path.ts";
+import { openStore, type Store } from "../_kit/store.ts";
+import { localTime } from "../_kit/text.ts";
+import { Mirror, type Remote, type SyncContext, withoutSecret } from "./mirror.ts";
+
+/** How often a push starts over because another machine got in first. */
+const ATTEMPTS = 5;
+
+interface Synced {
+  /** Whether the report here changed. */
+  pulled: boolean;
+  /** Whether the repository changed. */
+  pushed: boolean;
+}
+
+function openRemote({ folders }: SyncContext): Store<{ url: string }> {
+  return openStore(`${folders.data}/remote.json`, 1, () => ({ url: "" }));
+}
+
+function checkUrl(given: string, context: SyncContext): string {
+  const url = given.trim();
+  if (!url || /^-|\p{Cc}/u.test(url)) {
+    throw new JigError("usage", `${JSON.stringify(given)} is no address of a repository.`);
+  }
+  // git's own rule: with no colon before the first slash it is a path, which must hold from any folder.
+  return /^[^/]+:/.test(url) ? url : locate(url, context);
+}
+
+function withMirror(context: SyncContext, work: (mirror: Mirror) => Promise<Synced>): Promise<Synced> {
+  const { url } = openRemote(context).read();
+  if (!url) throw new JigError("config", "The report has no repository. Set one with `jig reportctl set-url URL`.");
+  return withLock(`${context.folders.data}/sync.lock`, async () => work(await Mirror.open(context, url)));
+}
+
+async function takeIn(
+  context: SyncContext,
+  mirror: Mirror,
+  remote: Remote,
+): Promise<{ text: string; changed: boolean }> {
+  const merged = await context.commands.run("reportctl merge", { theirs: remote.text, base: remote.base });
+  if (remote.commit) await mirror.markMerged(remote.commit);
+  return merged as { text: string; changed: boolean };
+}
+
+async function push(context: SyncContext, mirror: Mirror, message: string): Promise<Synced> {
+  let remote = await mirror.fetch(), pulled = false;
+  for (let attempt = 1;; attempt++) {
+    const { text, changed } = await takeIn(context, mirror, remote);
+    pulled ||= changed;
+    // Machines that end their lines differently must not keep rewriting each other's.
+    const sent = text.replace(/\r\n?/g, "\n");
+    if (sent === remote.text) return { pulled, pushed: false };
+    const commit = await mirror.commit(remote, sent, message);
+    try {
+      await mirror.push(commit, remote.branch);
+      await mirror.markMerged(commit);
+      return { pulled, pushed: true };
+    } catch (error) {
+      const stale = remote.commit;
+      if (context.signal.aborted || attempt === ATTEMPTS) throw error;
+      remote = await mirror.fetch();
+      if (remote.commit === stale) throw error;
+    }
+  }
+}
+
+function showSynced({ pulled, pushed }: Synced): string {
+  const done = [pulled && "Merged the repository's changes into the report.", pushed && "Pushed the report."];
+  return done.filter(Boolean).join("\n") || "Already up to date.";
+}
+
+export default {
+  commands: {
+    "reportctl set-url": {
+      async run({ url }: { url?: string }, context) {
+        const store = openRemote(context);
+        if (url !== undefined) await store.update((remote) => remote.url = checkUrl(url, context));
+        return { url: withoutSecret(store.read().url) || null };
+      },
+      render: ({ url }: { url: string | null }) => url ?? "No repository is set.",
+    },
+
+    "reportctl pull": {
+      run: (_, context) =>
+        withMirror(context, async (mirror) => ({
+          pulled: (await takeIn(context, mirror, await mirror.fetch())).changed,
+          pushed: false,
+        })),
+      render: showSynced,
+    },
+
+    "reportctl push": {
+      run: ({ message }: { message: string[] }, context) =>
+        withMirror(
+          context,
+          (mirror) => push(context, mirror, message.join(" ").trim() || `update report ${localTime(new Date())}`),
+        ),
+      render: showSynced,
+    },
+  },
+} satisfies Plugin<SyncContext["settings"]>;

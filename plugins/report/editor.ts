@@ -1,0 +1,68 @@
+// The editor works on a copy, which is then merged in, so that an entry written meanwhile is not lost.
+import { dayOf } from "../_kit/day.ts";
+import { JigError, messageOf } from "../_kit/error.ts";
+import { ifExists, readText, writeAtomic } from "../_kit/file.ts";
+import { randomId } from "../_kit/text.ts";
+import { changeReport, readReport, type ReportContext } from "./file.ts";
+import { entryOf, headerOf, lengthOf, linesOf, textOf, weekDue } from "./format.ts";
+import { merge } from "./merge.ts";
+
+const CONTEXT_LINES = 3;
+
+export interface Edited {
+  saved: boolean;
+}
+
+/** The last lines, a header if one is due, and the start of today's entry. */
+export function editEnd(context: ReportContext): Promise<Edited> {
+  const base = readReport(context), lines = linesOf(base), today = dayOf();
+  const from = Math.max(0, lengthOf(lines) - CONTEXT_LINES), due = weekDue(lines, today);
+  const offered = [...due ? [headerOf(due)] : [], ...entryOf(today, "")];
+  return edit(context, base, [...lines.slice(from), ...offered], (edited) => {
+    // What was offered and not used goes again.
+    for (const line of offered.toReversed()) {
+      const last = lengthOf(edited) - 1;
+      if (edited[last]?.trimEnd() !== line.trimEnd()) break;
+      edited.length = last;
+    }
+    return [...lines.slice(0, from), ...edited];
+  });
+}
+
+export function editWhole(context: ReportContext): Promise<Edited> {
+  const base = readReport(context);
+  return edit(context, base, linesOf(base), (edited) => edited);
+}
+
+async function edit(
+  context: ReportContext,
+  base: string,
+  shown: string[],
+  toReport: (edited: string[]) => string[],
+): Promise<Edited> {
+  if (!context.io?.interactive && !context.env.VISUAL && !context.env.EDITOR) {
+    throw new JigError(
+      "usage",
+      "There is no terminal for an editor. Give the text, as in `jig report Fixed the login`.",
+    );
+  }
+  const copy = `${context.folders.data}/editing/report-${randomId()}.md`, offered = textOf(shown, base);
+  writeAtomic(copy, offered, { mode: 0o600 });
+  const { code } = await context.process.attach("$EDITOR", [copy]);
+  let saved = false;
+  try {
+    const edited = readText(copy) ?? "";
+    // As with git, leaving the text as it was, or emptying it, cancels.
+    if (edited !== offered && edited.trim()) {
+      if (code !== 0) throw new Error(`The editor exited with ${code}.`);
+      const mine = textOf(toReport(linesOf(edited)), base);
+      saved = mine !== textOf(linesOf(base), base);
+      if (saved) await changeReport(context, (now) => now === base ? mine : merge(mine, now, base));
+    }
+  } catch (error) {
+    throw new JigError("report", `${messageOf(error)} Your text is in ${copy}.`, { cause: error });
+  }
+  ifExists(() => Deno.removeSync(copy));
+  if (code !== 0) throw new JigError("report", `The editor exited with ${code}, and the report is as it was.`);
+  return { saved };
+}

@@ -1,0 +1,60 @@
+// Where the report is, and the one way to change it.
+import type { Context } from "jig";
+import { JigError } from "../_kit/error.ts";
+import { readText, withLock, writeAtomic } from "../_kit/file.ts";
+import { locate } from "../_kit/path.ts";
+import { linesOf } from "./format.ts";
+
+/** Ten busy years are about 2 MiB. */
+const MAX_BYTES = 64 * 1024 * 1024;
+
+export type ReportContext = Context<{ folder?: string; file: string }>;
+
+export function folderOf({ settings, folders, home }: ReportContext): string {
+  return settings.folder ? locate(settings.folder, { cwd: home, home }) : folders.data;
+}
+
+export function pathOf(context: ReportContext): string {
+  return `${folderOf(context)}/${context.settings.file}`;
+}
+
+export function readReport(context: ReportContext): string {
+  const text = readText(pathOf(context), MAX_BYTES) ?? "";
+  // UTF-16 without its mark also passes for UTF-8.
+  if (!text.includes("\0")) return text;
+  throw new JigError("file", `${pathOf(context)} holds NUL bytes, so it was left as it is. Save it as UTF-8.`);
+}
+
+export function readLines(context: ReportContext): string[] {
+  return linesOf(readReport(context));
+}
+
+/** Gives the new text. Before any change but an addition at the end, the old text is kept as `previous.md`. */
+export function changeReport(context: ReportContext, change: (text: string) => string): Promise<string> {
+  const own = context.folders.data;
+  return withLock(`${own}/report.lock`, () => {
+    const before = readReport(context), after = change(before);
+    if (after === before) return after;
+    if (after.length > MAX_BYTES / 3 && new Blob([after]).size > MAX_BYTES) {
+      throw new JigError("file", `${pathOf(context)} would pass its limit of 64 MiB. Move its old weeks elsewhere.`);
+    }
+    if (!after.startsWith(before)) writeAtomic(`${own}/backup/previous.md`, before, { mode: 0o600 });
+    Deno.mkdirSync(folderOf(context), { recursive: true });
+    writeAtomic(pathOf(context), after);
+    return after;
+  });
+}
+
+/** Never replaces another draft, which may have been edited. Gives the path. */
+export function fileDraft(context: ReportContext, name: string, text: string): Promise<string> {
+  if (!/^\w[\w.-]{0,99}$/.test(name)) throw new JigError("usage", `"${name}" cannot be the name of a draft.`);
+  const folder = `${folderOf(context)}/drafts`;
+  return withLock(`${context.folders.data}/report.lock`, () => {
+    Deno.mkdirSync(folder, { recursive: true });
+    for (let copy = 1;; copy++) {
+      const path = `${folder}/${name}${copy > 1 ? `.${copy}` : ""}.md`, there = readText(path);
+      if (there === undefined) writeAtomic(path, text);
+      if (there === undefined || there === text) return path;
+    }
+  });
+}

@@ -1,0 +1,110 @@
+// The report's text. Only two kinds of line mean anything; every other one is kept as it is.
+//   # Week3[2026.03.12-2026.03.18]
+//   - 【2026/03/13】 Wrote the quick start
+import { addDays, parseDay } from "../_kit/day.ts";
+
+const HEADER = /^ ?#{1,6}\s*week\s*(\d{1,9})\s*[[(【（]([^\])】）]{0,80})[\])】）]/i;
+const ENTRY = /^ ?[-*+]\s*(?:【([^】]{6,30})】|\[([^\]]{6,30})\](?!\())/;
+
+export interface Week {
+  number: number;
+  start: string;
+  end: string;
+}
+
+/** A header or an entry whose date cannot be read has no `week` or `day`. */
+export type Line =
+  | { kind: "header"; number: number; week?: Week }
+  | { kind: "entry"; day?: string; text: string }
+  | { kind: "other" };
+
+export interface Entry {
+  day: string;
+  text: string;
+  /** The lines below it, up to the next entry or header. */
+  notes: string[];
+}
+
+export function linesOf(text: string): string[] {
+  const lines = text.split(/\r\n?|\n/);
+  if (!lines.at(-1)) lines.pop();
+  return lines;
+}
+
+/** The lines as a file, with the line ending that `like` has. */
+export function textOf(lines: string[], like: string): string {
+  const ending = /\r\n?|\n/.exec(like)?.[0] ?? "\n";
+  return lines.length ? lines.join(ending) + ending : "";
+}
+
+/** Where the last line that is not blank ends. */
+export function lengthOf(lines: string[]): number {
+  return lines.findLastIndex((line) => line.trim()) + 1;
+}
+
+export function classify(line: string): Line {
+  const entry = ENTRY.exec(line);
+  if (entry) {
+    const date = entry[1] ?? entry[2], day = parseDay(date);
+    // Brackets also hold labels and ticket numbers.
+    if (day || /^\s*\d+[-/.]\w+[-/.]\d+\s*$/.test(date)) {
+      return { kind: "entry", day, text: line.slice(entry[0].length).trim() };
+    }
+  }
+  const [, digits, span] = HEADER.exec(line) ?? [];
+  if (!digits) return { kind: "other" };
+  const number = Number(digits);
+  // A dash may also be part of a date, so each is tried as the one between the two.
+  for (const { index, 0: mark } of span.matchAll(/[-–—~～]| to /g)) {
+    const start = parseDay(span.slice(0, index)), end = parseDay(span.slice(index + mark.length));
+    if (start && end) return { kind: "header", number, week: { number, start, end } };
+  }
+  return { kind: "header", number };
+}
+
+export function headerOf({ number, start, end }: Week): string {
+  return `# Week${number}[${start.replaceAll("-", ".")}-${end.replaceAll("-", ".")}]`;
+}
+
+/** `header` for another span. What stands after the brackets stays. */
+export function withWeek(header: string, week: Week): string {
+  return header.replace(HEADER, headerOf(week));
+}
+
+/** Further lines are indented, so that they stay part of the entry and none can pass for a header. */
+export function entryOf(day: string, text: string): string[] {
+  const [first = "", ...more] = linesOf(text);
+  return [`- 【${day.replaceAll("-", "/")}】 ${first}`, ...more.map((line) => line && `  ${line}`)];
+}
+
+/** The header that new entries fall under. It is all the state that there is. */
+export function lastHeader(lines: string[]): { at: number; number: number; week?: Week } | undefined {
+  const at = lines.findLastIndex((line) => HEADER.test(line));
+  const line = classify(lines[at] ?? "");
+  return line.kind === "header" ? { at, number: line.number, week: line.week } : undefined;
+}
+
+export function nextWeek(lines: string[], start: string): Week {
+  return { number: (lastHeader(lines)?.number ?? 0) + 1, start, end: addDays(start, 6) };
+}
+
+/** The week that an entry of `day` has to start, if the current one is over. */
+export function weekDue(lines: string[], day: string): Week | undefined {
+  const current = lastHeader(lines)?.week;
+  return current && day <= current.end ? undefined : nextWeek(lines, day);
+}
+
+/** `unclear` has the indexes of the headers and entries whose date cannot be read. */
+export function parse(lines: string[]): { weeks: Week[]; entries: Entry[]; unclear: number[] } {
+  const weeks: Week[] = [], entries: Entry[] = [], unclear: number[] = [];
+  let notes: string[] = [];
+  lines.forEach((raw, at) => {
+    const line = classify(raw);
+    if (line.kind === "other") return void (raw.trim() && notes.push(raw.trimEnd()));
+    notes = [];
+    if (line.kind === "header" && line.week) weeks.push(line.week);
+    else if (line.kind === "entry" && line.day) entries.push({ day: line.day, text: line.text, notes });
+    else unclear.push(at);
+  });
+  return { weeks, entries, unclear };
+}

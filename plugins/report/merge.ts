@@ -1,0 +1,98 @@
+// Joins two copies of a report, line by line. There is never a conflict: where both changed a line, both versions stay.
+import { shortHash } from "../_kit/text.ts";
+import { classify, headerOf, linesOf, textOf, type Week } from "./format.ts";
+
+export interface Keyed {
+  raw: string;
+  /** The same for the same line in any copy, and unique within one. */
+  key: string;
+  kind: "header" | "entry" | "other";
+  /** Sorts headers and entries by day, a header first. */
+  order: string;
+  week?: Week;
+}
+
+/** Any other line is known by the entry or header above it, so that equal notes and blank lines stay apart. */
+export function keyed(text: string): Keyed[] {
+  const repeats = new Map<string, number>();
+  let owner = "", day = "";
+  return linesOf(text).map((raw) => {
+    const line = classify(raw), { kind } = line;
+    const week = kind === "header" ? line.week : undefined;
+    day = (kind === "entry" ? line.day : week?.start) ?? day;
+    const own = kind === "entry" && line.day ? `${line.day} ${line.text}` : raw.trimEnd();
+    const name = kind === "other" ? `${owner}\n${own}` : own;
+    repeats.set(name, (repeats.get(name) ?? 0) + 1);
+    const key = `${repeats.get(name)} ${name}`;
+    if (kind !== "other") owner = `${repeats.get(name)} ${shortened(name)}`;
+    return { raw, key, kind, week, order: `${day} ${Number(kind === "entry")}` };
+  });
+}
+
+/** Keeps the keys of many notes below one long entry small. */
+function shortened(name: string): string {
+  return name.length > 200 ? shortHash(name) : name;
+}
+
+/** What either copy added since `base` is kept, and what either deleted goes. */
+export function merge(ours: string, theirs: string, base: string): string {
+  const same = (a: string, b: string): boolean => linesOf(a).join("\n") === linesOf(b).join("\n");
+  if (same(theirs, ours)) return ours;
+  const [our, their] = [keyed(ours), keyed(theirs)];
+  const old = new Set(keyed(base).map(({ key }) => key));
+  // A copy that has nothing left of the base was lost and started afresh, which must not empty the other.
+  const descends = (lines: Keyed[]): boolean => lines.some(({ key, raw }) => old.has(key) && raw.trim());
+  if (!descends(our) || !descends(their)) old.clear();
+  else if (same(theirs, base)) return ours;
+  else if (same(ours, base)) return textOf(linesOf(theirs), ours);
+  return textOf(weave(our, their, (key) => old.has(key)).map(({ raw }) => raw), ours);
+}
+
+/**
+ * All the lines of both, but for those that only one has and that `isGone`. Lines that both have keep our order; the
+ * others go after the shared line that they followed, by date.
+ */
+export function weave(ours: Keyed[], theirs: Keyed[], isGone: (key: string) => boolean): Keyed[] {
+  const ourKeys = new Set(ours.map(({ key }) => key));
+  const shared = new Set(theirs.map(({ key }) => key).filter((key) => ourKeys.has(key)));
+  const runsOf = (lines: Keyed[]): Map<string, Keyed[]> => {
+    let anchor = "";
+    const own = lines.flatMap((line) => {
+      if (shared.has(line.key)) anchor = line.key;
+      return anchor === line.key || isGone(line.key) ? [] : [{ anchor, line }];
+    });
+    const runs = Map.groupBy(own, ({ anchor }) => anchor);
+    return new Map(runs.entries().map(([anchor, run]) => [anchor, run.map(({ line }) => line)]));
+  };
+  const ourRuns = runsOf(ours), theirRuns = runsOf(theirs);
+  const after = (anchor: string): Keyed[] => byDate(ourRuns.get(anchor) ?? [], theirRuns.get(anchor) ?? []);
+  const woven = [...after(""), ...ours.flatMap((line) => shared.has(line.key) ? [line, ...after(line.key)] : [])];
+  return withoutTwinHeaders(woven, (key) => shared.has(key) ? "both" : ourKeys.has(key) ? "ours" : "theirs");
+}
+
+/** Interleaves two runs, keeping the order of each, and each note with its entry. */
+function byDate(ours: Keyed[], theirs: Keyed[]): Keyed[] {
+  const lines: Keyed[] = [];
+  for (let o = 0, t = 0, side = "theirs"; o < ours.length || t < theirs.length;) {
+    const [our, their] = [ours[o], theirs[t]];
+    if (!our || !their) side = our ? "ours" : "theirs";
+    else if (our.kind === "other" && their.kind !== "other") side = "ours";
+    else if (our.kind !== "other") side = their.kind === "other" || their.order <= our.order ? "theirs" : "ours";
+    lines.push(side === "ours" ? ours[o++] : theirs[t++]);
+  }
+  return lines;
+}
+
+/** Two machines that each started the same week, on different days, end up with the earlier header alone. */
+function withoutTwinHeaders(lines: Keyed[], sideOf: (key: string) => string): Keyed[] {
+  let above: Keyed | undefined;
+  return lines.filter((line, at) => {
+    const { week } = line;
+    if (!week) return true;
+    const isTwin = above?.week?.number === week.number && week.start >= above.week.start &&
+      week.start <= above.week.end && sideOf(line.key) !== "both" && sideOf(line.key) !== sideOf(above.key);
+    if (isTwin && line.raw === headerOf(week) && lines[at + 1]?.kind !== "other") return false;
+    above = line;
+    return true;
+  });
+}

@@ -1,0 +1,95 @@
+import type { Plugin } from "jig";
+import { plain } from "../_kit/controls.ts";
+import { dayOf, needDay } from "../_kit/day.ts";
+import type { Edited } from "./editor.ts";
+import { changeReport, fileDraft, readLines, type ReportContext } from "./file.ts";
+import { entryOf, headerOf, parse } from "./format.ts";
+import type { Imported } from "./import.ts";
+import { type Found, search, showHits, showLines, tail } from "./read.ts";
+import { type Added, addEntry, endWeek, startWeek, type State, stateOf, unclearDate } from "./write.ts";
+
+/** More warnings than this about one file are noise. */
+const MAX_WARNINGS = 5;
+
+function showState({ file, week }: State): string {
+  return `${week ? `Week ${week.number}: ${week.start} to ${week.end}` : "No week has started."}\n${file}`;
+}
+
+function showEdited({ saved }: Edited): string {
+  return saved ? "Saved." : "Nothing changed.";
+}
+
+function showAdded({ day, text, newWeek }: Added): string {
+  return plain([...newWeek ? [headerOf(newWeek)] : [], ...entryOf(day, text)].join("\n"));
+}
+
+export default {
+  commands: {
+    report: {
+      async run({ text }: { text: string[] }, context) {
+        if (text.length || !context.io) return addEntry(context, text.join(" "));
+        const piped = await context.io.input();
+        return piped ? addEntry(context, piped) : (await import("./editor.ts")).editEnd(context);
+      },
+      render: (result: Added | Edited) => "saved" in result ? showEdited(result) : showAdded(result),
+    },
+
+    check: {
+      run: ({ lines }: { lines: string }, context) => ({ lines: tail(readLines(context), lines) }),
+      render: ({ lines }: { lines: string[] }, view) => showLines(lines, view),
+    },
+
+    search: {
+      run: ({ words, fuzzy }: { words: string[]; fuzzy: boolean }, context) => search(readLines(context), words, fuzzy),
+      render: showHits,
+      exitCode: ({ hits }: Found) => hits.length ? 0 : 1,
+    },
+
+    reportctl: { run: (_, context) => stateOf(context), render: showState },
+
+    "reportctl new": {
+      run: ({ date }: { date?: string }, context) => startWeek(context, date === undefined ? dayOf() : needDay(date)),
+      render: showState,
+    },
+
+    "reportctl sync": {
+      run: ({ date }: { date?: string }, context) =>
+        date === undefined ? stateOf(context) : endWeek(context, needDay(date)),
+      render: showState,
+    },
+
+    "reportctl open": {
+      run: async (_, context) => (await import("./editor.ts")).editWhole(context),
+      render: showEdited,
+    },
+
+    "reportctl entries": {
+      run({ since = "", until = "9" }: { since?: string; until?: string }, context) {
+        const lines = readLines(context), { weeks, entries, unclear } = parse(lines);
+        for (const at of unclear.slice(-MAX_WARNINGS)) context.warn(unclearDate(context, lines, at));
+        return { weeks, entries: entries.filter(({ day }) => day >= since && day <= until) };
+      },
+    },
+
+    "reportctl merge": {
+      async run({ theirs, base = "" }: { theirs: string; base?: string }, context) {
+        const { merge } = await import("./merge.ts");
+        let before = "";
+        const text = await changeReport(context, (ours) => merge(before = ours, theirs, base));
+        return { text, changed: text !== before };
+      },
+    },
+
+    "reportctl file": {
+      run: async ({ name, text }: { name: string; text: string }, context) => ({
+        path: await fileDraft(context, name, text),
+      }),
+    },
+
+    "report import": {
+      run: async ({ data, "dry-run": dryRun }: { data: string[]; "dry-run": boolean }, context) =>
+        (await import("./import.ts")).importReport(context, data, dryRun),
+      render: ({ added, skipped }: Imported) => `${added} added, ${skipped} skipped`,
+    },
+  },
+} satisfies Plugin<ReportContext["settings"]>;

@@ -1,0 +1,64 @@
+// `check` and `search`.
+import type { View } from "jig";
+import { plain } from "../_kit/controls.ts";
+import { JigError } from "../_kit/error.ts";
+import { type Style, styleOf } from "../_kit/style.ts";
+import { lengthOf } from "./format.ts";
+
+export interface Found {
+  text: string;
+  /** `line` counts from the start of the file. */
+  hits: { line: number; text: string }[];
+}
+
+function isAmount(word: string): boolean {
+  return /^(all|[1-9]\d*)$/i.test(word);
+}
+
+/** Blank lines at the end do not count. */
+function startOfLast(lines: string[], amount: string): number {
+  return amount.toLowerCase() === "all" ? 0 : Math.max(0, lengthOf(lines) - Number(amount));
+}
+
+export function tail(lines: string[], amount: string): string[] {
+  if (!isAmount(amount)) throw new JigError("usage", `LINES is a number from 1, or all; not "${amount}".`);
+  return lines.slice(startOfLast(lines, amount), lengthOf(lines));
+}
+
+export function search(lines: string[], words: string[], ignoreCase: boolean): Found {
+  const bounded = words.length > 1 && isAmount(words[0]);
+  const text = words.slice(Number(bounded)).join(" ");
+  if (!text.trim()) throw new JigError("usage", "Say what to search for.");
+  const pattern = patternOf(text, ignoreCase), hits: Found["hits"] = [];
+  for (let at = bounded ? startOfLast(lines, words[0]) : 0; at < lines.length; at++) {
+    if (lines[at].search(pattern) >= 0) hits.push({ line: at + 1, text: lines[at] });
+  }
+  return { text, hits };
+}
+
+/** An accent matches whether it was saved as one character or as two, and a space matches any kind of space. */
+function patternOf(text: string, ignoreCase: boolean): RegExp {
+  const forms = ["NFC", "NFD"].map((form) => text.normalize(form).split(/\s/).map(RegExp.escape).join("\\s"));
+  return new RegExp(forms.join("|"), ignoreCase ? "giu" : "gu");
+}
+
+export function showHits({ text, hits }: Found, { args, color }: View): string {
+  if (!hits.length) return `No line has "${plain(text)}".${args.fuzzy ? "" : " With -f, case is ignored."}`;
+  const pattern = patternOf(text, Boolean(args.fuzzy)), { green } = styleOf(color);
+  return hits.map((hit, i) => `[${i + 1}] ${color ? plain(hit.text).replace(pattern, green) : plain(hit.text)}`)
+    .join("\n");
+}
+
+export function showLines(lines: string[], { color }: View): string {
+  if (!lines.length) return "The report is empty. Start it with `jig report TEXT`.";
+  const style = styleOf(color);
+  return lines.map((line) => color ? paint(plain(line), style) : plain(line)).join("\n");
+}
+
+function paint(line: string, { bold, cyan, yellow }: Style): string {
+  if (/^#{1,6}\s/.test(line)) return bold(line);
+  return line.replace(
+    /`[^`]+`|\*\*[^*]+\*\*|(?<=^[-*+] )【[^】]*】/g,
+    (span) => span[0] === "`" ? yellow(span) : span[0] === "*" ? bold(span.slice(2, -2)) : cyan(span),
+  );
+}

@@ -1,0 +1,57 @@
+name: todo
+description: Keep a todo list
+api: 1
+group: Daily
+permissions:
+  host: [terminal, "command:report"]
+commands:
+  - name: todo
+    description: Keep a todo list
+    help: At a terminal this opens the full-screen list, where ? shows the keys. Anywhere else it prints the list.
+    aliases: [td]
+  - name: todo add
+    description: Add an item to the user's todo list
+    aliases: [td add]
+    args: [{ name: text, variadic: true, required: true }]
+    tool: { effect: write }
+  - name: todo list
+    description: List the user's todo items, with ids
+    aliases: [td list, todo ls, td ls]
+    flags:
+      - { name: done, short: d, description: Only finished items }
+      - { name: undone, short: u, description: Only open items }
+    tool: { effect: read }
+  - name: todo done
+    description: Finish todo items
+    aliases: [td done]
+    args: [{ name: id, type: integer, variadic: true, required: true, complete: "command:todo ids" }]
+    flags: [{ name: report, short: r, description: Also write them to the report }]
+    tool: { effect: write }
+  - name: todo reopen
+    description: Open finished items again
+    aliases: [td reopen]
+    args: [{ name: id, type: integer, variadic: true, required: true, complete: "command:todo ids" }]
+  - name: todo edit
+    description: Replace an item's text
+    aliases: [td edit]
+    args:
+      - { name: id, type: integer, required: true, complete: "command:todo ids" }
+      - { name: text, variadic: true, required: true }
+  - name: todo rm
+    description: Delete items
+    aliases: [td rm]
+    args: [{ name: id, type: integer, variadic: true, required: true, complete: "command:todo ids" }]
+  - name: todo move
+    description: Move an item in the list
+    aliases: [td move]
+    args:
+      - { name: id, type: integer, required: true, complete: "command:todo ids" }
+      - { name: place, required: true, description: "up, down, top, bottom, or a position counted from 1" }
+  - name: todo ids
+    description: What Tab offers for an id
+    hidden: true
+  - name: todo import
+    description: Take over j-cli's items
+    hidden: true
+    args: [{ name: data, required: true, description: "JSON: a list of {content, done, created_at, done_at}" }]
+    flags: [{ name: dry-run, description: Count only }]

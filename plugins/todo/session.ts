@@ -1,0 +1,165 @@
+// What the keys of the full-screen list do. Every change is saved at once, by id, onto the list as it is on disk.
+import { Input, parseKey } from "@earendil-works/pi-tui";
+import { messageOf } from "../_kit/error.ts";
+import type { Store } from "../_kit/store.ts";
+import { add, edit, type Filter, find, finish, type Item, type List, move, remove, reopen, select } from "./list.ts";
+import type { Selection } from "./list.ts";
+import { lineOf } from "./render.ts";
+
+const NEXT_FILTER = { all: "open", open: "done", done: "all" } as const;
+
+interface Typing {
+  input: Input;
+  /** The item that is edited; none for a new one. */
+  item?: Item;
+  /** The first line of the preview that is shown. */
+  scroll: number;
+}
+
+export type Mode =
+  | { name: "browse" | "help" }
+  | { name: "report" | "delete"; item: Item }
+  | { name: "type" | "leave"; typing: Typing };
+
+interface Actions {
+  report(text: string): Promise<unknown>;
+  copy(text: string): void;
+  quit(): void;
+}
+
+export class ListSession {
+  filter: Filter = "open";
+  selection: Selection;
+  cursor = 0;
+  /** The first item on the screen, and how many fit. Drawing keeps both up to date. */
+  window = { top: 0, size: 1 };
+  mode: Mode = { name: "browse" };
+  notice = "";
+  readonly #store: Store<List>;
+  readonly #actions: Actions;
+  #ended = false;
+
+  constructor(store: Store<List>, actions: Actions) {
+    this.#store = store;
+    this.#actions = actions;
+    this.selection = select(store.read(), this.filter);
+  }
+
+  /** A failure is shown, and leaves what was typed where it is. */
+  async press(data: string): Promise<void> {
+    if (this.#ended) return;
+    const key = data.length === 1 && data > " " && data !== "\x7f" ? data : parseKey(data) ?? "";
+    const { mode } = this, yes = ["enter", "y", "Y"].includes(key);
+    this.notice = "";
+    try {
+      if (key === "ctrl+c") return this.#quit();
+      if (mode.name === "browse") return await this.#browse(key);
+      if (mode.name === "type") return await this.#type(mode.typing, key, data);
+      this.mode = { name: "browse" };
+      if (mode.name === "leave" && !["n", "N", "escape"].includes(key)) {
+        this.mode = { ...mode, name: "type" };
+        if (yes) await this.#commit(mode.typing);
+      } else if (mode.name === "delete" && key.toLowerCase() === "y") {
+        await this.#change((list) => remove(list, [mode.item.id]));
+        this.notice = `Deleted: ${lineOf(mode.item)}`;
+      } else if (mode.name === "report" && yes) {
+        await this.#actions.report(mode.item.text);
+        this.notice = "Written to the report.";
+      }
+    } catch (error) {
+      this.notice = messageOf(error);
+    }
+  }
+
+  async #browse(key: string): Promise<void> {
+    const { items } = this.selection, item: Item | undefined = items[this.cursor];
+    const step = this.#stepOf(key);
+    if (step) return this.#goTo(this.cursor + step);
+    if (key === "q" || key === "escape") return this.#quit();
+    if (key === "a") return this.#startTyping();
+    if (key === "?") this.mode = { name: "help" };
+    if (key === "s") this.notice = "Every change is saved as you make it.";
+    if (key === "f") this.filter = NEXT_FILTER[this.filter];
+    if (key === "f" || key === "r") return this.#show(this.#store.read(), item?.id);
+    if (!item) return;
+
+    if (key === "e") return this.#startTyping(item);
+    if (key === "d") this.mode = { name: "delete", item };
+    if (key === "y") {
+      this.#actions.copy(item.text);
+      this.notice = "Sent to the terminal's clipboard.";
+    }
+    if (key === "space" || key === "enter") {
+      await this.#change((list) => (item.done ? reopen : finish)(list, [item.id]), item.id);
+      if (!item.done) this.mode = { name: "report", item };
+    }
+    // The neighbour is the one on the screen, whatever the filter hides in between.
+    const neighbour = key === "J" ? items[this.cursor + 1] : key === "K" ? items[this.cursor - 1] : undefined;
+    if (neighbour) {
+      await this.#change((list) => move(list, item.id, `${list.items.indexOf(find(list, neighbour.id)) + 1}`), item.id);
+    }
+  }
+
+  #stepOf(key: string): number {
+    const steps: [keys: string[], step: number][] = [
+      [["j", "n", "down"], 1],
+      [["k", "N", "up"], -1],
+      [["pageDown"], this.window.size],
+      [["pageUp"], -this.window.size],
+      [["G", "end"], Infinity],
+      [["g", "home"], -Infinity],
+    ];
+    return steps.find(([keys]) => keys.includes(key))?.[1] ?? 0;
+  }
+
+  #startTyping(item?: Item): void {
+    const input = new Input({ prompt: item ? "Edit: " : "Add: " });
+    input.focused = true;
+    if (item) input.setValue(lineOf(item)), input.handleInput("\x05");
+    this.mode = { name: "type", typing: { input, item, scroll: 0 } };
+  }
+
+  async #type(typing: Typing, key: string, data: string): Promise<void> {
+    if (key === "enter") await this.#commit(typing);
+    else if (key === "escape") this.mode = isChanged(typing) ? { name: "leave", typing } : { name: "browse" };
+    else if (key === "alt+up" || key === "alt+down") typing.scroll += key === "alt+up" ? -1 : 1;
+    // The lines of a paste stay apart as words.
+    else typing.input.handleInput(data.startsWith("\x1b[200~") ? data.replace(/[\r\n]+/g, " ") : data);
+  }
+
+  async #commit(typing: Typing): Promise<void> {
+    const { input, item } = typing, text = input.getValue();
+    if (isChanged(typing) && item) await this.#change((list) => edit(list, item.id, text), item.id);
+    else if (isChanged(typing)) {
+      if (this.filter === "done") this.filter = "open";
+      await this.#change((list) => add(list, text));
+      this.#goTo(Infinity);
+    }
+    this.mode = { name: "browse" };
+  }
+
+  async #change(change: (list: List) => unknown, focus?: number): Promise<void> {
+    this.#show(await this.#store.update((list) => (change(list), list)), focus);
+  }
+
+  #show(list: List, focus?: number): void {
+    this.selection = select(list, this.filter);
+    const at = this.selection.items.findIndex(({ id }) => id === focus);
+    this.#goTo(at < 0 ? this.cursor : at);
+  }
+
+  #goTo(index: number): void {
+    this.cursor = Math.max(0, Math.min(index, this.selection.items.length - 1));
+  }
+
+  #quit(): void {
+    this.#ended = true;
+    this.#actions.quit();
+  }
+}
+
+/** A blank line counts as no change. */
+function isChanged({ input, item }: Typing): boolean {
+  const text = input.getValue().trim();
+  return text !== "" && text !== (item && lineOf(item));
+}
