@@ -134,4 +134,19 @@ export const CORE_COMMANDS: CoreCommand[] = [
   ...family("Set-up", () => import("./commands/doctor.ts"), [
     { name: "doctor", description: "Check the set-up, and say what to fix" },
   ]),
+  ...family("Set-up", () => import("./commands/completion.ts"), [{
+    name: "completion",
+    description: "Print the script that makes Tab work in your shell",
+    help: 'In ~/.bashrc:                   eval "$(jig completion bash)"\n' +
+      'In ~/.zshrc:                    eval "$(jig completion zsh)"\n' +
+      "In ~/.config/fish/config.fish:  jig completion fish | source",
+    args: [{ name: "shell", choices: ["bash", "zsh", "fish"], description: "Default: the one in $SHELL" }],
+  }]),
+  ...family("Set-up", () => import("./commands/basics.ts"), [
+    { name: "version", aliases: ["v"], description: "Show the version and the system" },
+  ]),
+  ...family("At the prompt", () => import("./commands/basics.ts"), [
+    { name: "clear", aliases: ["cls"], description: "Clear the screen" },
+    { name: "exit", aliases: ["quit", "q"], description: "Leave" },
+  ]),
 ];

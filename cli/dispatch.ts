@@ -1,11 +1,11 @@
 // Finds the command that the words name, runs it, and prints its result.
 import config from "../deno.json" with { type: "json" };
-import type { CommandSpec } from "../lib/plugin/command.ts";
+import { type CommandSpec, firstWords } from "../lib/plugin/command.ts";
 import type { Builtins } from "../lib/plugin/host.ts";
+import type { Manifest } from "../lib/plugin/manifest.ts";
 import type { CommandResult } from "../lib/plugin/sandbox.ts";
 import { plain } from "../plugins/_kit/controls.ts";
 import { didYouMean, JigError, messageOf } from "../plugins/_kit/error.ts";
-import { stat } from "../plugins/_kit/file.ts";
 import { loadBuiltins } from "../plugins/builtins.ts";
 import { type Common, findCommand, parseWords, splitLeading } from "./args.ts";
 import { callerOf, viewOf } from "./caller.ts";
@@ -14,26 +14,41 @@ import { CORE_COMMANDS, type CoreCommand } from "./core_commands.ts";
 import { helpFor, overview } from "./help.ts";
 import { clearProgress, printJson, stdout, warn } from "./output.ts";
 
+/** Declared for completion and to reserve its names. It is only another way to write `--help`. */
+const HELP: CommandSpec = { name: "help", aliases: ["h"], description: "Show help", group: "Set-up" };
+
+function isHelpFlag(word: string): boolean {
+  return word === "--help" || word === "-h";
+}
+
 /** Gives the exit status. */
 export async function dispatch(argv: string[]): Promise<number> {
   const { leading, words } = splitLeading(argv);
-  if (["--version", "-V", "version"].includes(words[0])) {
+  if (["--version", "-V"].includes(words[0])) {
     if (argv.includes("--json")) printJson({ version: config.version });
     else stdout.line(`jig ${config.version}`);
     return 0;
   }
-  const builtins = { ...await loadBuiltins(), core: CORE_COMMANDS };
+  const builtins = { ...await loadBuiltins(), core: [...CORE_COMMANDS, HELP] };
   const declared = builtins.manifests.flatMap(({ commands = [], group }) =>
     commands.map((spec) => ({ group, ...spec }))
   );
-  const specs: (CommandSpec | CoreCommand)[] = [...CORE_COMMANDS, ...declared];
-  if (words[0] === "help") leading.push("--help"), words.shift();
+  const specs: (CommandSpec | CoreCommand)[] = [...builtins.core, ...declared];
+  if (words[0] === "__complete") {
+    return stdout.line(await (await import("./complete.ts")).answerShell(words.slice(1), specs, builtins)), 0;
+  }
+  if (findCommand([HELP], words)) leading.push("--help"), words.shift();
+  if (findCommand([HELP], words) || isHelpFlag(words[0])) words.length = 0;
+  if (!words.length && Deno.stdin.isTerminal() && stdout.terminal && !leading.some(isHelpFlag)) {
+    const { common } = await parseWords(HELP, leading);
+    return await (await import("./repl/repl.ts")).repl(builtins, specs, common);
+  }
   if (!words.length) return stdout.line(overview([...specs, ...await listedInHelp(builtins)])), 0;
 
   const found = findCommand(specs, words);
-  const family = specs.filter(({ name }) => name.startsWith(`${words[0]} `));
+  const family = specs.filter(({ name, hidden }) => !hidden && name.startsWith(`${words[0]} `));
   const bare = !found || words.length - found.rest.length === 1;
-  if (family.length && bare && [...leading, ...words].some((word) => word === "--help" || word === "-h")) {
+  if (family.length && bare && [...leading, ...words].some(isHelpFlag)) {
     return stdout.line(helpFor(words[0], specs)), 0;
   }
   const strayWord = family.length && bare && /^\w/.test(words[1] ?? "") &&
@@ -43,7 +58,7 @@ export async function dispatch(argv: string[]): Promise<number> {
     return await perform(
       builtins,
       common,
-      (cli) => runProvided(cli, common.help ? [...words, "--help"] : words, specs),
+      (cli) => common.help ? explainProvided(cli, words, specs) : runProvided(cli, words, specs),
     );
   }
   if (!found || strayWord) throw unknownCommand(words, specs, family);
@@ -104,47 +119,36 @@ async function runProvided(cli: Cli, [name, ...words]: string[], specs: CommandS
   throw unknownCommand([name], [...specs, ...await host.listProvided(caller)], []);
 }
 
+/** A script may ignore its arguments, so asking for help must not be what runs it. */
+async function explainProvided(cli: Cli, words: string[], specs: CommandSpec[]): Promise<CommandResult> {
+  const provided = await (await import("./provided.ts")).listProvided(cli, callerOf(cli));
+  const help = provided.find(({ name }) => name === words[0])?.help;
+  return help ? { text: help, exitCode: 0 } : await runProvided(cli, [...words, "--help"], specs);
+}
+
 /** The provided commands that the help lists. Help must work whatever is wrong with them, or with the settings. */
 async function listedInHelp(builtins: Builtins): Promise<CommandSpec[]> {
-  const listed = builtins.manifests.filter(({ provides }) => provides?.listed_if);
-  if (!listed.length) return [];
-  const [{ findPlace }, { expander }] = await Promise.all([
-    import("../lib/config/folders.ts"),
-    import("../lib/plugin/grant.ts"),
-  ]);
-  let cli: Cli | undefined;
-  try {
-    const place = { ...findPlace(".", Deno.env.toObject()), userSettings: {} };
-    const present = listed.filter((manifest) =>
-      expander(manifest, place).paths(manifest.provides!.listed_if!).some(stat)
-    );
-    if (!present.length) return [];
-    cli = new (await import("./cli.ts")).Cli(builtins, {});
-    const host = await cli.host();
-    const provided = await host.listProvided(
-      callerOf(cli),
-      host.providers.filter(({ manifest }) => present.includes(manifest)),
-    );
-    return provided.map(({ name, description }) => ({
-      name: plain(name),
-      description: plain(description),
-      group: "Your own",
-    }));
-  } catch (error) {
-    warn(messageOf(error));
-    return [];
-  } finally {
-    await cli?.close();
-  }
+  const isListed = ({ provides }: Manifest): unknown => provides?.listed_if;
+  if (!builtins.manifests.some(isListed)) return [];
+  const { listProvided, quietly } = await import("./provided.ts");
+  const provided = await quietly(builtins, (cli) => listProvided(cli, callerOf(cli), isListed))
+    .catch((error) => (warn(messageOf(error)), []));
+  return provided.map(({ name, description }) => ({
+    name: plain(name),
+    description: plain(description),
+    group: "Your own",
+  }));
 }
 
 function unknownCommand([first, second]: string[], specs: CommandSpec[], family: CommandSpec[]): JigError {
   if (first.startsWith("-")) return new JigError("usage", `A command must come before ${first}. See \`jig --help\`.`);
   if (!family.length) {
-    const known = specs.flatMap(({ name, aliases = [] }) => [name, ...aliases]).map((name) => name.split(" ")[0]);
-    return new JigError("usage", `There is no command "${first}".${didYouMean(first, known)} See \`jig --help\`.`);
+    return new JigError(
+      "usage",
+      `There is no command "${first}".${didYouMean(first, firstWords(specs))} See \`jig --help\`.`,
+    );
   }
-  const known = [...new Set(family.filter(({ hidden }) => !hidden).map(({ name }) => name.split(" ")[1]))];
+  const known = [...new Set(family.map(({ name }) => name.split(" ")[1]))];
   const cause = second ? `There is no command "${first} ${second}".${didYouMean(second, known)} ` : "";
   return new JigError("usage", `${cause}After "${first}" comes one of: ${known.join(", ")}.`);
 }

@@ -5,6 +5,8 @@ import { stdout } from "./output.ts";
 
 const INDENT = "  ";
 const WIDEST_LABEL = 30;
+/** These groups come after all others. */
+const LAST = ["Set-up", "At the prompt"];
 
 function section(title: string, rows: [label: string, text: string][], width = labelWidth(rows)): string {
   const lines = rows.map(([label, text]) =>
@@ -55,12 +57,10 @@ export function overview(specs: CommandSpec[]): string {
     return { group: head.group ?? "More", row: [word, text] };
   });
   const width = labelWidth(rows.map(({ row }) => row));
-  const groups = [...Map.groupBy(rows, ({ group }) => group)].sort(([a], [b]) =>
-    Number(a === "Set-up") - Number(b === "Set-up")
-  );
+  const groups = [...Map.groupBy(rows, ({ group }) => group)].sort(([a], [b]) => LAST.indexOf(a) - LAST.indexOf(b));
   return page(
     "jig: a coding agent and a developer's daily tools, in one command",
-    "Usage: jig COMMAND [ARGUMENTS] [FLAGS]",
+    "Usage: jig COMMAND [ARGUMENTS] [FLAGS]\n       jig ALIAS [ARGUMENTS]\n       jig   (a prompt with history and Tab)",
     ...groups.map(([group, members]) => section(group, members.map(({ row }) => row), width)),
     section("Flags", [...flagRows(COMMON_FLAGS), ["-V, --version", "Show the version"]]),
     "`jig COMMAND --help` says more about a command.",

@@ -2,7 +2,10 @@ import type { Registry } from "../lib/plugin/sandbox.ts";
 
 /** The built-in plugins, each under the name of its folder. Their tools and handlers run in this order. */
 export const registry: Registry = {
+  alias: () => import("./alias/mod.ts"),
+  countdown: () => import("./countdown/mod.ts"),
   files: () => import("./files/mod.ts"),
+  jdata: () => import("./jdata/mod.ts"),
   shell: () => import("./shell/mod.ts"),
   todo: () => import("./todo/mod.ts"),
   report: () => import("./report/mod.ts"),

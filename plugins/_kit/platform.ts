@@ -6,4 +6,20 @@ export const platform = {
   foldsCase: mac,
   /** The program that opens a file or a URL with the user's own application. */
   opener: mac ? "open" : "xdg-open",
+  /** Where an application that is no program on PATH may be, by its name. */
+  applicationPaths: (name: string, home: string): string[] =>
+    (mac ? ["/Applications", "/System/Applications", `${home}/Applications`] : [])
+      .map((folder) => `${folder}/${name.replace(/\.app$/, "")}.app`),
+  /** If `path` is such an application, what the opener needs before the files for it. */
+  applicationArgs: (path: string): string[] | undefined => mac && /^\/.*\.app$/.test(path) ? ["-a", path] : undefined,
+  /** Commands that run an executable file in a new window, the best first. */
+  terminals(env: Record<string, string | undefined>): string[][] {
+    if (mac) return [["open", "-a", "Terminal"]];
+    const usual = env.DISPLAY || env.WAYLAND_DISPLAY
+      ? ["x-terminal-emulator", "gnome-terminal", "konsole", "xterm"]
+      : [];
+    return [...env.TERMINAL ? [env.TERMINAL] : [], ...usual].map((
+      name,
+    ) => [name, name.endsWith("gnome-terminal") ? "--" : "-e"]);
+  },
 };

@@ -1,0 +1,38 @@
+// Asks plugins for the names that are known only at run time, for help, completion and the REPL.
+import type { Provided } from "../lib/plugin/api.ts";
+import { expander } from "../lib/plugin/grant.ts";
+import type { Builtins } from "../lib/plugin/host.ts";
+import type { Manifest } from "../lib/plugin/manifest.ts";
+import type { Caller } from "../lib/plugin/services.ts";
+import { stat } from "../plugins/_kit/file.ts";
+import { Cli } from "./cli.ts";
+
+/** Asks only the plugins that `wanted` picks, and none whose manifest shows that it has nothing. */
+export async function listProvided(
+  cli: Cli,
+  caller: Caller,
+  wanted: (manifest: Manifest) => unknown = () => true,
+): Promise<Provided[]> {
+  const place = { ...cli.place, userSettings: {} };
+  const asked = cli.builtins.manifests.filter((manifest) => {
+    const paths = manifest.provides?.listed_if;
+    return manifest.provides && wanted(manifest) && (!paths || expander(manifest, place).paths(paths).some(stat));
+  });
+  if (!asked.length) return [];
+  const host = await cli.host();
+  return await host.listProvided(caller, host.providers.filter(({ manifest }) => asked.includes(manifest)));
+}
+
+/** For a look-up in the middle of the user's typing, which must print nothing. It sees the files as they are now. */
+export async function quietly<T>(
+  builtins: Builtins,
+  work: (cli: Cli, caller: Caller) => Promise<T>,
+  cwd?: string,
+): Promise<T> {
+  const cli = new Cli(builtins, { cwd });
+  try {
+    return await work(cli, { signal: cli.signal, progress() {}, warn() {} });
+  } finally {
+    await cli.close();
+  }
+}

@@ -1,0 +1,76 @@
+// Bare `jig` at a terminal. Each line runs in a jig of its own, so it does just what it would do in a shell.
+import { findPlace } from "../../lib/config/folders.ts";
+import type { CommandSpec } from "../../lib/plugin/command.ts";
+import type { Builtins } from "../../lib/plugin/host.ts";
+import { Processes } from "../../lib/process.ts";
+import { messageOf } from "../../plugins/_kit/error.ts";
+import { splitWords } from "../../plugins/_kit/words.ts";
+import { type Common, findCommand, splitLeading } from "../args.ts";
+import { liveOf } from "../complete.ts";
+import { report, stderr, stdout, warn } from "../output.ts";
+import { LineEditor } from "./editor.ts";
+import { appendHistory, loadHistory } from "./history.ts";
+import { choicesFor, SHELL_ESCAPE } from "./tab.ts";
+
+/** What goes into a report is nobody's business at the next prompt. */
+const UNRECORDED = ["report", "r"];
+
+export async function repl(
+  builtins: Builtins,
+  specs: CommandSpec[],
+  { cwd = ".", verbose = false }: Common,
+): Promise<number> {
+  const outer = Deno.env.toObject();
+  const place = findPlace(cwd, outer), live = liveOf(builtins, place.cwd), processes = new Processes();
+  // A relative JIG_HOME must mean the same folder to the commands, which may start elsewhere.
+  if (outer.JIG_HOME) outer.JIG_HOME = place.folders.config;
+  let historyPath: string | undefined = `${place.folders.data}/history`;
+  const withoutHistory = (error: unknown): string[] => {
+    warn(`No history is kept: ${messageOf(error)}`);
+    historyPath = undefined;
+    return [];
+  };
+  const history = await loadHistory(historyPath).catch(withoutHistory);
+  const editor = new LineEditor(history, (line) => choicesFor(line, specs, live, place));
+
+  // These keys are meant for the running command.
+  for (const name of ["SIGINT", "SIGQUIT"] as const) Deno.addSignalListener(name, () => {});
+  for (const [name, code] of [["SIGHUP", 129], ["SIGTERM", 143]] as const) {
+    Deno.addSignalListener(name, () => (processes.endAttached(), Deno.exit(code)));
+  }
+  stderr.line(stderr.style.dim("Tab completes, help lists the commands, !COMMAND runs a shell, and Ctrl+D leaves."));
+
+  for (let line; (line = await editor.read(`${stdout.style.cyan("jig")} > `)) !== undefined;) {
+    if (!line.trim()) continue;
+    const variables = (await live.provided()).flatMap(({ variable }) =>
+      /^J_\w+$/.test(variable?.name ?? "") ? variable! : []
+    );
+    const env = { ...outer, ...Object.fromEntries(variables.map(({ name, value }) => [name, value])) };
+    const escaped = SHELL_ESCAPE.test(line);
+    const words = escaped ? [] : splitWords(line, { env, home: place.home });
+    if (words[0] === "jig") words.shift();
+    if (findCommand(specs, words)?.spec.name === "exit") break;
+
+    if (!line.startsWith(" ") && !UNRECORDED.includes(splitLeading(words).words[0]) && line !== history[0]) {
+      history.unshift(line);
+      if (historyPath) await appendHistory(historyPath, line).catch(withoutHistory);
+    }
+    if (!escaped && !words.length) continue;
+    const [program, ...args] = escaped
+      ? shellFor(line.replace(SHELL_ESCAPE, "").trim(), env.SHELL)
+      : [...builtins.command, ...words];
+    try {
+      const { code } = await processes.attach({ program, args, cwd: place.cwd, env });
+      if (escaped && code) stderr.line(stderr.style.dim(`Exit status ${code}`));
+    } catch (error) {
+      report(error, verbose);
+    }
+  }
+  return 0;
+}
+
+function shellFor(command: string, own: string | undefined): string[] {
+  if (command) return ["bash", "-c", command];
+  stderr.line(stderr.style.dim("This is your shell. `exit` comes back to jig."));
+  return [own || "/bin/sh"];
+}

@@ -1,0 +1,60 @@
+// What Tab can make of a line in the REPL.
+import type { CommandSpec } from "../../lib/plugin/command.ts";
+import { listFolder, stat } from "../../plugins/_kit/file.ts";
+import { locate } from "../../plugins/_kit/path.ts";
+import { shellQuote } from "../../plugins/_kit/text.ts";
+import { quoteWord, splitWords } from "../../plugins/_kit/words.ts";
+import { complete, type Live, type Offer } from "../complete.ts";
+import type { Choice } from "./editor.ts";
+
+type From = { cwd: string; home: string };
+
+export const SHELL_ESCAPE = /^\s*[!！]/;
+
+/** `line` ends at the cursor. */
+export async function choicesFor(line: string, specs: CommandSpec[], live: Live, from: From): Promise<Choice[]> {
+  const escape = SHELL_ESCAPE.exec(line)?.[0] ?? "";
+  const start = escape.length + lastWordAt(line.slice(escape.length)), head = line.slice(0, start);
+  const typed = line.slice(start).replace(/"([^"]*)"?|(?<=^|^~\/)'([^']*)'?/g, "$1$2");
+  const { candidates, paths }: Offer = escape
+    ? { candidates: [], paths: "files" }
+    : await complete(splitWords(head), typed, specs, live);
+  const forShell = (name: string): string =>
+    name.replace(
+      /^(~\/)?(.*)$/s,
+      (_, home = "", path) => home + (/^[\p{L}\p{N}_./-]*$/u.test(path) ? path : shellQuote(path)),
+    );
+  return [...new Set([...candidates.map(({ name }) => name), ...paths ? pathsFor(typed, paths, from) : []])].map((
+    name,
+  ) => ({
+    label: /[^/]*\/?$/.exec(name)![0],
+    line: head + (escape ? forShell : quoteWord)(name),
+    whole: !name.endsWith("/"),
+  }));
+}
+
+/** Where the word at the cursor starts. Its quote may still be open. */
+function lastWordAt(line: string): number {
+  const last = [...line.matchAll(/(?:(?:~\/)?'[^']*'?)?(?:"[^"]*"?|\S)*/g)].findLast(([word]) => word);
+  return last && last.index + last[0].length === line.length ? last.index : line.length;
+}
+
+function pathsFor(typed: string, kind: "files" | "folders", from: From): string[] {
+  if (typed === "~") return ["~/"];
+  const folder = typed.slice(0, typed.lastIndexOf("/") + 1), start = typed.slice(folder.length);
+  const place = locate(folder, from);
+  const orNothing = <T>(look: () => T): T | undefined => {
+    try {
+      return look();
+    } catch {
+      return undefined;
+    }
+  };
+  return (orNothing(() => listFolder(place)) ?? [])
+    .filter(({ name }) => name.startsWith(start) && (start || !name.startsWith(".")) && !/\p{Cc}/u.test(name))
+    .map(({ name, isDirectory, isSymlink }) => {
+      const isFolder = isDirectory || (isSymlink && orNothing(() => stat(`${place}/${name}`))?.isDirectory);
+      return `${folder}${name}${isFolder ? "/" : ""}`;
+    })
+    .filter((path) => kind === "files" || path.endsWith("/"));
+}

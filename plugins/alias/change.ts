@@ -1,0 +1,93 @@
+// The commands that change the aliases.
+import { JigError } from "../_kit/error.ts";
+import {
+  addAlias,
+  type Alias,
+  type AliasContext,
+  aliasStore,
+  checkFree,
+  fits,
+  isUrl,
+  mustFind,
+  type Tag,
+  type Target,
+  variableOf,
+} from "./aliases.ts";
+import { fileOf, resolveTarget } from "./target.ts";
+
+function targetOf(words: string[], context: AliasContext): Target {
+  const found = resolveTarget(words, context);
+  if (!isUrl(found.target) && !fileOf(found, context)) context.warn(`${found.target} does not exist yet.`);
+  return found;
+}
+
+function addTag(alias: Alias, tag: Tag): Alias {
+  if (!fits(tag, alias)) {
+    const what = tag === "outer_url" ? "a URL" : "a file or a program";
+    throw new JigError("usage", `Only ${what} can have the tag ${tag}, and ${alias.name} stands for ${alias.target}.`);
+  }
+  if (!alias.tags.includes(tag)) alias.tags.push(tag);
+  return alias;
+}
+
+function warnOfTwin(aliases: Alias[], name: string, { warn }: AliasContext): void {
+  const variable = variableOf(name);
+  const twin = aliases.find((other) => other.name !== name && variableOf(other.name) === variable);
+  if (twin) {
+    warn(`${name} and ${twin.name} share $${variable}, which holds the target of ${[name, twin.name].sort()[0]}.`);
+  }
+}
+
+export function set(args: { name: string; target: string[]; tag: Tag[] }, context: AliasContext): Promise<Alias> {
+  return aliasStore(context).update(({ aliases }) => {
+    checkFree(aliases, args.name, context.reserved);
+    const alias = args.tag.reduce(addTag, { name: args.name, ...targetOf(args.target, context), tags: [] });
+    addAlias(aliases, alias);
+    warnOfTwin(aliases, alias.name, context);
+    return alias;
+  });
+}
+
+export function modify({ name, target }: { name: string; target: string[] }, context: AliasContext): Promise<Alias> {
+  return aliasStore(context).update(({ aliases }) => {
+    const alias = Object.assign(mustFind(aliases, name), { args: undefined }, targetOf(target, context));
+    const unfit = alias.tags.filter((tag) => !fits(tag, alias));
+    if (unfit.length) context.warn(`${name} is no longer tagged ${unfit.join(", ")}.`);
+    alias.tags = alias.tags.filter((tag) => fits(tag, alias));
+    return alias;
+  });
+}
+
+export function rename(args: { name: string; new: string }, context: AliasContext): Promise<Alias> {
+  return aliasStore(context).update(({ aliases }) => {
+    const alias = mustFind(aliases, args.name);
+    checkFree(aliases, args.new, context.reserved);
+    alias.name = args.new;
+    warnOfTwin(aliases, alias.name, context);
+    return alias;
+  });
+}
+
+export async function remove(
+  args: { name: string; delete: boolean },
+  context: AliasContext,
+): Promise<Alias & { deleted: boolean }> {
+  const [alias] = await aliasStore(context).update(({ aliases }) =>
+    aliases.splice(aliases.indexOf(mustFind(aliases, args.name)), 1)
+  );
+  const { offerToDelete } = await import("./scripts.ts");
+  return { ...alias, deleted: await offerToDelete(alias, args.delete, context) };
+}
+
+export function tag(args: { name: string; tag: Tag }, context: AliasContext): Promise<Alias> {
+  return aliasStore(context).update(({ aliases }) => addTag(mustFind(aliases, args.name), args.tag));
+}
+
+export function untag(args: { name: string; tag: Tag }, context: AliasContext): Promise<Alias> {
+  return aliasStore(context).update(({ aliases }) => {
+    const alias = mustFind(aliases, args.name);
+    if (!alias.tags.includes(args.tag)) context.warn(`${alias.name} was not tagged ${args.tag}.`);
+    alias.tags = alias.tags.filter((tag) => tag !== args.tag);
+    return alias;
+  });
+}

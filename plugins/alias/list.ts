@@ -1,0 +1,62 @@
+// Listing and finding.
+import type { View } from "jig";
+import { didYouMean, JigError } from "../_kit/error.ts";
+import { type Alias, type AliasContext, isUrl, lineOf, mustFind, readAliases, TAGS, variableOf } from "./aliases.ts";
+
+export interface Listed extends Alias {
+  variable: string;
+  /** A command has the same name, so `jig NAME` does not reach it. */
+  shadowed: boolean;
+}
+
+const KINDS: Record<string, (alias: Alias) => boolean> = {
+  all: () => true,
+  path: ({ target }) => !isUrl(target),
+  url: ({ target }) => isUrl(target),
+  inner_url: ({ target, tags }) => isUrl(target) && !tags.includes("outer_url"),
+  ...Object.fromEntries(TAGS.map((tag) => [tag, ({ tags }: Alias) => tags.includes(tag)])),
+};
+
+export function list(kinds: string[], context: AliasContext): Listed[] {
+  const known = Object.keys(KINDS);
+  const unknown = kinds.find((kind) => !known.includes(kind));
+  if (unknown !== undefined) {
+    throw new JigError(
+      "usage",
+      `There is no kind "${unknown}".${didYouMean(unknown, known) || ` Use ${known.join(", ")}.`}`,
+    );
+  }
+  return readAliases(context).filter((alias) => kinds.some((kind) => KINDS[kind](alias))).map((alias) => ({
+    ...alias,
+    variable: variableOf(alias.name),
+    shadowed: context.reserved.includes(alias.name),
+  }));
+}
+
+export function find({ name, kinds = "all" }: { name: string; kinds?: string }, context: AliasContext): Listed[] {
+  const aliases = list(kinds.split(",").map((kind) => kind.trim()), context);
+  const exact = aliases.filter((alias) => alias.name === name);
+  const near = aliases.filter((alias) => `${alias.name}\n${lineOf(alias)}`.toLowerCase().includes(name.toLowerCase()));
+  if (!near.length) mustFind(aliases, name);
+  return exact.length ? exact : near;
+}
+
+export async function renderList(aliases: Listed[], view: View, withVariables = false): Promise<string> {
+  if (!aliases.length) return view.terminal ? "There are no such aliases. `jig set NAME TARGET` makes one." : "";
+  const { table } = await import("../_kit/table.ts");
+  const rows = aliases.map((alias) => {
+    const kinds = alias.tags.length ? alias.tags : [kindOf(alias)];
+    const kind = [...kinds, ...alias.shadowed ? ["hidden by a command"] : []].join(", ");
+    return [alias.name, kind, ...withVariables ? [`$${alias.variable}`] : [], lineOf(alias)];
+  });
+  const header = ["Name", "Kind", ...withVariables ? ["Variable"] : [], "Target"];
+  return table(rows, {
+    header: view.terminal ? header : undefined,
+    columns: withVariables ? Infinity : view.columns,
+    color: view.color,
+  });
+}
+
+function kindOf({ target, args }: Alias): string {
+  return isUrl(target) ? "url" : args || !target.startsWith("/") ? "program" : "path";
+}

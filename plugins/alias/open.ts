@@ -1,0 +1,113 @@
+// What `jig NAME WORDS…` does.
+import { didYouMean, JigError } from "../_kit/error.ts";
+import { basename, locate } from "../_kit/path.ts";
+import { platform } from "../_kit/platform.ts";
+import { type Alias, type AliasContext, isUrl, named, variablesOf } from "./aliases.ts";
+import { fileOf, isExecutable, look } from "./target.ts";
+
+const ENGINES: Record<string, string> = {
+  baidu: "https://www.baidu.com/s?wd=%s",
+  bing: "https://www.bing.com/search?q=%s",
+  duckduckgo: "https://duckduckgo.com/?q=%s",
+  google: "https://www.google.com/search?q=%s",
+};
+/** These need the terminal. Any other browser outlives the command. */
+const TEXT_BROWSERS = ["browsh", "elinks", "links", "links2", "lynx", "w3m"];
+/** The kernel reads no more of a `#!` line. */
+const HEAD_BYTES = 256;
+
+/** Gives the exit status. `aliases` are sorted by name. */
+export async function open(alias: Alias, words: string[], aliases: Alias[], context: AliasContext): Promise<number> {
+  const options = { env: variablesOf(aliases) };
+  const attach = async ([program, ...args]: string[]): Promise<number> =>
+    (await context.process.attach(program, args, options)).code;
+  const detach = ([program, ...args]: string[]): Promise<void> => context.process.detach(program, args, options);
+
+  if (alias.tags.includes("browser")) {
+    const { address, needsVpn } = destination(words, aliases, context);
+    const command = commandOf(alias, address ? [address] : [], context);
+    const vpn = needsVpn && aliases.find(({ tags }) => tags.includes("vpn"));
+    if (vpn) await detach(commandOf(vpn, [], context));
+    else if (needsVpn) context.warn(`${words[0]} needs the VPN, but no alias has the tag vpn.`);
+    if (command[0] === "$OPENER" || TEXT_BROWSERS.includes(basename(alias.target))) return await attach(command);
+    return await detach(command), 0;
+  }
+  if (alias.tags.includes("editor")) {
+    const files = words.map((word) => look(locate(word, context)) ? word : named(aliases, word)?.target ?? word);
+    return await attach(commandOf(alias, files, context));
+  }
+  if (!alias.tags.includes("script")) return await attach(commandOf(alias, words, context));
+
+  const inWindow = words[0] === "-w" || words[0] === "--new-window";
+  const rest = words.slice(Number(inWindow));
+  const command = commandOf(alias, rest.slice(Number(rest[0] === "--")), context);
+  if (inWindow && await (await import("./window.ts")).runInWindow(command, options.env, context)) return 0;
+  return await attach(command);
+}
+
+/** The program and the arguments that open an alias. */
+function commandOf(alias: Alias, words: string[], context: AliasContext): string[] {
+  const { name, target, args = [], tags } = alias;
+  const file = isUrl(target) ? undefined : fileOf(alias, context);
+  if (!file && !isUrl(target)) {
+    const lack = target.startsWith("/") ? "does not exist" : "is not on PATH";
+    throw new JigError(
+      "no_target",
+      `${name} stands for ${target}, which ${lack}. \`jig modify ${name}\` changes that.`,
+    );
+  }
+  if (file && (isExecutable(file) || (tags.includes("script") && look(file)?.isFile))) {
+    return [...interpreterOf(file), file, ...args, ...words];
+  }
+  const application = platform.applicationArgs(target);
+  if (application) return ["$OPENER", ...application, ...words];
+  if (!words.length) return ["$OPENER", target];
+  throw new JigError("usage", `${name} stands for ${target}, which is no program, so it takes no arguments.`);
+}
+
+/** What must run a file that the system would not start by itself. */
+function interpreterOf(path: string): string[] {
+  const bytes = new Uint8Array(HEAD_BYTES);
+  let head: string;
+  try {
+    using file = Deno.openSync(path);
+    head = new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes.subarray(0, file.readSync(bytes) ?? 0));
+  } catch {
+    // A program may be executable without being readable.
+    return [];
+  }
+  if (head.includes("\0") || (/^#![^\r]*(\n|$)/.test(head) && isExecutable(path))) return [];
+  return /^\ufeff?#!(.*\S)/.exec(head)?.[1].trim().split(/\s+/) ?? ["/bin/sh"];
+}
+
+/** What a browser is to show: an alias, a URL, a file, or a search for the words. */
+function destination(
+  words: string[],
+  aliases: Alias[],
+  context: AliasContext,
+): { address?: string; needsVpn?: boolean } {
+  const rest = [...words], text: string[] = [];
+  let engine: string | undefined;
+  for (let word; (word = rest.shift()) !== undefined;) {
+    if (word === "--") text.push(...rest.splice(0));
+    else if (word.startsWith("--engine=")) engine = word.slice("--engine=".length);
+    else if (word === "--engine") engine = rest.shift() ?? "";
+    else text.push(word);
+  }
+  if (!text.length) return {};
+  if (text.length === 1 && engine === undefined) {
+    const alias = named(aliases, text[0]), path = locate(text[0], context);
+    if (alias && isUrl(alias.target)) return { address: alias.target, needsVpn: alias.tags.includes("outer_url") };
+    if (isUrl(text[0])) return { address: text[0] };
+    if (text[0].includes("/") && look(path)) return { address: path };
+  }
+  return { address: searchUrl(engine ?? context.settings.search_engine, text.join(" ")) };
+}
+
+function searchUrl(engine: string, text: string): string {
+  const known = Object.keys(ENGINES);
+  const pattern = known.includes(engine.toLowerCase()) ? ENGINES[engine.toLowerCase()] : engine;
+  if (isUrl(pattern) && pattern.includes("%s")) return pattern.replace("%s", () => encodeURIComponent(text));
+  const hint = didYouMean(engine, known) || ` Use ${known.join(", ")}, or a URL with %s.`;
+  throw new JigError("usage", `There is no search engine "${engine}".${hint}`);
+}

@@ -1,0 +1,106 @@
+name: alias
+description: Short names for paths, programs, URLs and scripts
+api: 1
+group: Daily
+permissions:
+  # A target may be any file or program, and how it opens depends on what it is.
+  read: ["/"]
+  run: ["*"]
+  env: [PATH, EDITOR, VISUAL, TERMINAL, TMUX, DISPLAY, WAYLAND_DISPLAY]
+  host: [terminal]
+provides: { commands: true }
+settings:
+  search_engine:
+    type: string
+    default: bing
+    description: Where a browser searches. One of baidu, bing, duckduckgo and google, or a URL with %s for the text.
+commands:
+  - name: set
+    aliases: [s]
+    description: Name a path, program or URL, which `jig NAME` then opens
+    help: |
+      jig set notes ~/Documents/notes
+      jig set wiki https://wiki.example.com
+      jig set gs "git status --short"
+    args:
+      - { name: name, required: true }
+      - { name: target, required: true, variadic: true, complete: files }
+    flags:
+      - name: tag
+        short: t
+        type: string
+        variadic: true
+        choices: &tags [browser, editor, vpn, script, outer_url]
+        description: Tag it at once
+  - name: ls
+    aliases: [list, alias]
+    description: List the aliases
+    args:
+      - name: kind
+        choices: [all, path, url, inner_url, outer_url, browser, editor, vpn, script]
+        description: Only these
+  - name: find
+    aliases: [contain]
+    description: Look an alias up by its name, or else by a part of its name or target
+    args:
+      - &known { name: name, required: true, complete: "command:alias names" }
+      - { name: kinds, description: "Only among these, as in path,script. See `jig ls --help`" }
+  - name: modify
+    aliases: [mf]
+    description: Point an alias at something else
+    args:
+      - *known
+      - { name: target, required: true, variadic: true, complete: files }
+  - name: rename
+    aliases: [rn]
+    description: Rename an alias
+    args:
+      - *known
+      - { name: new, required: true }
+  - name: rm
+    aliases: [remove]
+    description: Remove an alias
+    help: The file of a script that jig keeps is deleted only if you say so. No other file ever is.
+    args: [*known]
+    flags:
+      - { name: delete, description: "Delete the script's file too, without asking" }
+  - name: tag
+    aliases: [t, note, nt]
+    description: Mark an alias as a browser, editor, VPN, script or URL behind the VPN
+    help: |
+      browser    `jig NAME WORDS…` opens a URL, an alias or a search in it; --engine NAME chooses where
+      editor     `jig NAME FILES…` edits files, or the targets of aliases
+      vpn        is started before a browser opens an outer_url
+      script     runs with its #! line, or sh, even if it is not executable; -w opens a new window
+      outer_url  a URL that needs the VPN
+    args:
+      - *known
+      - { name: tag, required: true, choices: *tags }
+  - name: untag
+    aliases: [ut, denote, dnt]
+    description: Take a tag off an alias
+    args:
+      - *known
+      - { name: tag, required: true, choices: *tags }
+  - name: script
+    aliases: [sc, concat]
+    description: Write or edit a script, which `jig NAME` then runs
+    help: |
+      Without CONTENT it takes piped input, or opens your editor.
+      The script gets every alias as a variable: $J_MY_NOTES for my-notes.
+      `jig NAME -w` runs it in a new window, and `jig NAME -- -w` hands it the -w.
+    args:
+      - *known
+      - { name: content, variadic: true }
+    flags:
+      - { name: force, short: f, description: Replace the content of a script that jig keeps }
+  - name: alias names
+    description: List the names, for completion
+    hidden: true
+  - name: alias import
+    description: Add the aliases that are not there yet
+    hidden: true
+    args:
+      - { name: data, required: true, description: "JSON: a list of {name, target, tags, body}" }
+    flags:
+      - { name: dry-run }

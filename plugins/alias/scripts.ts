@@ -1,0 +1,99 @@
+// The scripts that jig keeps: one file each in its own folder.
+import { JigError } from "../_kit/error.ts";
+import { readText, stat, writeAtomic } from "../_kit/file.ts";
+import { dirname } from "../_kit/path.ts";
+import { randomId } from "../_kit/text.ts";
+import { addAlias, type Alias, type AliasContext, aliasStore, checkFree, named, readAliases } from "./aliases.ts";
+import { look } from "./target.ts";
+
+const SHEBANG = "#!/usr/bin/env bash\n";
+const TEMPLATE = `${SHEBANG}# "$@" holds the arguments, and $J_NAME the target of the alias NAME.\n\n`;
+
+export interface ScriptArgs {
+  name: string;
+  content: string[];
+  force: boolean;
+}
+
+export function isKept({ target }: Alias, { folders }: AliasContext): boolean {
+  return dirname(target) === `${folders.data}/scripts`;
+}
+
+/** A shell takes a carriage return for a part of the word before it. */
+export function withUnixLines(text: string): string {
+  return text.replace(/\r\n?/g, "\n").replace(/(?<!\n)$/, "\n");
+}
+
+/** Gives the path of a new file. One that an earlier script left behind is never written over. */
+export function keepScript(name: string, body: string, { folders }: AliasContext): string {
+  for (let n = 1;; n++) {
+    const path = `${folders.data}/scripts/${name}${n > 1 ? `-${n}` : ""}.sh`;
+    if (!stat(path)) return writeAtomic(path, body, { mode: 0o700 }), path;
+  }
+}
+
+export async function writeScript({ name, content, force }: ScriptArgs, context: AliasContext): Promise<Alias> {
+  const aliases = readAliases(context), known = named(aliases, name);
+  if (!known) checkFree(aliases, name, context.reserved);
+  const given = content.length ? content.join(" ") : await context.io?.input() || undefined;
+  if (given?.trim() === "") throw new JigError("usage", "The script is blank.");
+  const body = given && withUnixLines(given.startsWith("#!") ? given : SHEBANG + given);
+
+  if (known) {
+    if (!look(known.target)?.isFile) throw new JigError("usage", `"${name}" stands for ${known.target}: no file.`);
+    if (!body) await edit(known.target, context);
+    else if (force && isKept(known, context)) writeAtomic(known.target, body);
+    else {
+      const replace = isKept(known, context) ? ", and --force replaces it" : "";
+      throw new JigError("exists", `"${name}" exists. \`jig script ${name}\` edits it${replace}.`);
+    }
+    return known;
+  }
+
+  const add = (text: string): Promise<Alias> =>
+    aliasStore(context).update(({ aliases }) => {
+      checkFree(aliases, name, context.reserved);
+      const alias: Alias = { name, target: "", tags: ["script"] };
+      addAlias(aliases, alias);
+      return Object.assign(alias, { target: keepScript(name, text, context) });
+    });
+  return body ? await add(body) : await draftScript(name, add, context);
+}
+
+async function draftScript(name: string, add: (text: string) => Promise<Alias>, context: AliasContext): Promise<Alias> {
+  const draft = `${context.folders.data}/drafts/${name}-${randomId()}.sh`;
+  const written = (): string => (readText(draft) ?? "").replace(TEMPLATE.trimEnd(), "").trim();
+  writeAtomic(draft, TEMPLATE, { mode: 0o600 });
+  let alias: Alias | undefined;
+  try {
+    await edit(draft, context);
+    if (!written()) throw new JigError("blank", "Nothing was written, so no script was made.");
+    return alias = await add(withUnixLines(readText(draft)!));
+  } finally {
+    if (!alias && written()) context.warn(`What you wrote is in ${draft}.`);
+    else if (stat(draft)) Deno.removeSync(draft);
+  }
+}
+
+async function edit(path: string, context: AliasContext): Promise<void> {
+  // An editor that the user chose may need no terminal, but vi would wait for ever.
+  if (!context.io?.interactive && !context.env.VISUAL && !context.env.EDITOR) {
+    throw new JigError("usage", "Without a terminal, give the script's content as arguments or through a pipe.");
+  }
+  const { code } = await context.process.attach("$EDITOR", [path]);
+  if (code) throw new JigError("editor", `The editor ended with status ${code}.`);
+}
+
+/** Deletes the file of a script that was just removed, if the user wants that. Says whether it did. */
+export async function offerToDelete(alias: Alias, told: boolean, context: AliasContext): Promise<boolean> {
+  const used = readAliases(context).some(({ target }) => target === alias.target);
+  if (!isKept(alias, context) || used || !stat(alias.target)) {
+    if (told) context.warn(`${alias.target} stays: jig deletes only a script of its own that no alias uses.`);
+    return false;
+  }
+  const agreed = told ||
+    (context.io?.interactive && /^y(es)?$/i.test(await context.terminal.ask("Delete the script's file too? (y/N)")));
+  if (agreed) Deno.removeSync(alias.target);
+  else context.io?.note(`The file stays: ${alias.target}`);
+  return Boolean(agreed);
+}

@@ -1,0 +1,62 @@
+// From what the user typed to what an alias points at.
+import { JigError } from "../_kit/error.ts";
+import { locate } from "../_kit/path.ts";
+import { platform } from "../_kit/platform.ts";
+import { splitWords } from "../_kit/words.ts";
+import { type AliasContext, isUrl, type Target } from "./aliases.ts";
+
+/** Twice the longest path. */
+const MAX_TARGET = 8192;
+
+type Where = Pick<AliasContext, "cwd" | "home" | "env">;
+
+/** A path that cannot be looked at, for whatever reason, is as good as absent. */
+export function look(path: string): Deno.FileInfo | undefined {
+  try {
+    return Deno.statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+export function isExecutable(path: string): boolean {
+  const info = look(path);
+  return Boolean(info?.isFile && info.mode! & 0o111);
+}
+
+export function findProgram(name: string, { env }: Pick<Where, "env">): string | undefined {
+  if (name.startsWith("/")) return isExecutable(name) ? name : undefined;
+  const folders = (env.PATH ?? "").split(":").filter((folder) => folder.startsWith("/"));
+  return folders.map((folder) => `${folder}/${name}`).find(isExecutable);
+}
+
+/** Where the target is on this machine, if it is. */
+export function fileOf({ target }: Target, where: Where): string | undefined {
+  return target.startsWith("/") ? look(target) && target : findProgram(target, where);
+}
+
+/** The first that fits of: a URL, a path that exists, a program with its arguments, an application, any path. */
+export function resolveTarget(words: string[], where: Where): Target {
+  const joined = words.join(" ").trim();
+  const text = joined.replace(/^(["'])((?:(?!\1).)*)\1$/, "$2").replaceAll("\\ ", " ");
+  if (!text.trim()) throw new JigError("usage", "The target is blank.");
+  if (text.length > MAX_TARGET) throw new JigError("usage", `A target has at most ${MAX_TARGET} characters.`);
+  if (/\p{Cc}/u.test(text)) {
+    throw new JigError("usage", "A target is one line of plain text. For several lines, use `jig script`.");
+  }
+  if (isUrl(text)) {
+    if (URL.canParse(text)) return { target: text };
+    throw new JigError("usage", `${text} is not a valid URL.`);
+  }
+  const path = locate(text, where);
+  if (look(path)) return { target: path };
+
+  const [first, ...args] = words.length > 1 ? words : splitWords(joined, { home: where.home });
+  const program = first.includes("/") ? locate(first, where) : first;
+  if (findProgram(program, where)) {
+    const operator = args.find((arg) => /^(\|\|?|&&?|;|\d?[<>]+)$/.test(arg));
+    if (operator) throw new JigError("usage", `"${operator}" needs a shell. Use \`jig script\` for that line.`);
+    return args.length ? { target: program, args } : { target: program };
+  }
+  return { target: platform.applicationPaths(text, where.home).find(look) ?? path };
+}

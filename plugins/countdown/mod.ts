@@ -1,0 +1,31 @@
+import type { Context, Plugin } from "jig";
+import { JigError } from "../_kit/error.ts";
+import { barOf, clockOf, parseDuration } from "./clock.ts";
+
+async function countDown({ duration }: { duration: string[] }, context: Context): Promise<{ seconds: number }> {
+  const seconds = parseDuration(duration.join(" "));
+  // By the wall clock, so that the time a laptop sleeps counts.
+  const end = Date.now() + seconds * 1000;
+  let wake = (): void => {};
+  context.signal.addEventListener("abort", () => wake());
+  for (let left; (left = end - Date.now()) > 0;) {
+    if (context.signal.aborted) throw new JigError("interrupted", "Interrupted.");
+    context.progress(barOf(Math.min(seconds, Math.ceil(left / 1000)), seconds));
+    await new Promise<void>((resolve) => setTimeout(wake = resolve, left % 1000 || 1000));
+  }
+  if (context.io?.interactive && context.io.view?.terminal) {
+    const lease = await context.terminal.open({ onInput() {} });
+    lease.write("\x07");
+    await lease.close();
+  }
+  return { seconds };
+}
+
+export default {
+  commands: {
+    "time countdown": {
+      run: countDown,
+      render: ({ seconds }: { seconds: number }) => `Time is up (${clockOf(seconds)}).`,
+    },
+  },
+} satisfies Plugin;

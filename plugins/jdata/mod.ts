@@ -1,0 +1,34 @@
+import type { Plugin, View } from "jig";
+import { styleOf } from "../_kit/style.ts";
+import { oneLine, table } from "../_kit/table.ts";
+import { change, type Changed } from "./change.ts";
+import { importJdata, type Outcome } from "./import.ts";
+
+function render({ dir, dryRun, taken, left, notes }: Outcome, { color }: View): string {
+  const list = (title: string, lines: string[]): string[] =>
+    lines.length ? [[styleOf(color).bold(title), ...lines.map((line) => `  ${oneLine(line)}`)].join("\n")] : [];
+  const rows = Object.entries(taken).map(([name, { added, skipped }]) => [name, `${added}`, `${skipped}`]);
+  const those = (failed: boolean): string[] =>
+    left.filter((item) => item.failed === failed).map(({ what, why }) => `${what}: ${why}`);
+  return [
+    dryRun ? `A dry run over ${dir}. Nothing was changed.` : `Imported from ${dir}, which is as it was.`,
+    table(rows, { header: ["", dryRun ? "To add" : "Added", "Here already"], right: [1, 2], color }),
+    ...list("Notes", notes),
+    ...list("Not taken", those(false)),
+    ...list("Failed", those(true)),
+  ].join("\n\n");
+}
+
+export default {
+  commands: {
+    "import jdata": {
+      run: importJdata,
+      render,
+      exitCode: ({ left }: Outcome) => Number(left.some(({ failed }) => failed)),
+    },
+    "change": {
+      run: change,
+      render: ({ key, value, was }: Changed) => `${key}: ${value}${was === undefined ? "" : ` (was ${was})`}`,
+    },
+  },
+} satisfies Plugin;
