@@ -13,6 +13,25 @@ export async function deno(args: string[], options: Deno.CommandOptions = {}): P
   if (!success) throw new Error(`deno ${args[0]} failed:\n${new TextDecoder().decode(stderr)}`);
 }
 
+function rewrite(folder: string, change: (code: string) => string): void {
+  for (const { name } of [...Deno.readDirSync(folder)].filter(({ name }) => name.endsWith(".js"))) {
+    Deno.writeTextFileSync(`${folder}/${name}`, change(Deno.readTextFileSync(`${folder}/${name}`)));
+  }
+}
+
+/** If one package calls `require`, the bundler has every entry load `node:module`, which takes as long as Deno's start. */
+function deferRequire(code: string): string {
+  return code.replace(
+    /import\s*\{\s*createRequire as (__deno_internal_createRequire)\s*\}\s*from\s*"node:module";/,
+    'var $1=url=>id=>globalThis.process.getBuiltinModule("node:module").createRequire(url)(id);',
+  );
+}
+
+/** Before it runs anything, Deno reads every file that an `import("…")` names, unless the name is an expression. */
+function hideLazyImports(code: string): string {
+  return code.replace(/\bimport\(("\.\/[\w.-]+\.js")\)/g, "import((0,$1))");
+}
+
 /** `launcher` is the command that will start the bundle. A single executable needs none. */
 export async function bundle(outdir: string, launcher?: string): Promise<void> {
   const scratch = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "jig-build-" }));
@@ -35,7 +54,10 @@ export async function bundle(outdir: string, launcher?: string): Promise<void> {
     // One at a time: chunks that both entries shared would be more, and smaller, files for each to load.
     for (const entry of ["main.js", "worker.js"]) {
       await deno(["bundle", "--quiet", "--minify", "--code-splitting", "--outdir", outdir, entry], { cwd: scratch });
+      // A single executable holds only what the runtime can see being imported.
+      if (launcher && entry === "main.js") rewrite(outdir, hideLazyImports);
     }
+    rewrite(outdir, deferRequire);
   } finally {
     Deno.removeSync(scratch, { recursive: true });
   }
