@@ -78,8 +78,13 @@ export interface ModelFacts {
 export interface ModelService {
   /** `finish` says why the reply ended; after a cancel there is none. */
   complete(request: CompletionRequest): Promise<{ message: AssistantMessage; finish?: "stop" | "length" | "refusal" }>;
-  /** Says which model a request would use, and needs no key for one that is named. */
-  describe(request: Pick<CompletionRequest, "model" | "preferred"> & { promptTokens?: number }): Promise<ModelFacts>;
+  /**
+   * Says which model a request would use, and needs no key for one that is named. With `quick` it leaves the bundled
+   * price table unread, which saves about 40 ms, and so knows only what the settings say.
+   */
+  describe(
+    request: Pick<CompletionRequest, "model" | "preferred"> & { promptTokens?: number; quick?: boolean },
+  ): Promise<ModelFacts>;
 }
 
 /** Reads and writes stored conversations. */

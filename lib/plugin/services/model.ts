@@ -27,10 +27,11 @@ export function modelService({ host: { workspace }, conversation, signal, warn }
       return { message: { ...message, reasoning: reasoning || undefined, interrupted: !finish || undefined }, finish };
     },
 
-    async describe({ model: asked, preferred, promptTokens: input = 0 }) {
+    async describe({ model: asked, preferred, promptTokens: input = 0, quick }) {
       const model = await chooseModel(workspace, asked, preferred ?? conversation?.model.spec);
-      const promptCostUsd = await costOf(model, { ...noUsage(), input });
-      return { model: model.spec, contextWindow: await contextWindowOf(model) ?? null, promptCostUsd };
+      const promptCostUsd = await costOf(model, quick && !model.price ? undefined : { ...noUsage(), input });
+      const contextWindow = quick ? model.context_window : await contextWindowOf(model);
+      return { model: model.spec, contextWindow: contextWindow ?? null, promptCostUsd };
     },
   };
 }
