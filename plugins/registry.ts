@@ -10,4 +10,5 @@ export const registry: Registry = {
   todo: () => import("./todo/mod.ts"),
   report: () => import("./report/mod.ts"),
   "report-sync": () => import("./report-sync/mod.ts"),
+  patch: () => import("./patch/mod.ts"),
 };

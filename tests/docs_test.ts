@@ -10,6 +10,12 @@ const pages = [
   ...[...Deno.readDirSync(`${ROOT}/docs`)].map(({ name }) => `docs/${name}`).filter((name) => name.endsWith(".md")),
 ];
 
+/** A request for a diff gets the block that the manual shows, and any other gets "Done.". */
+function answer({ raw = "" }) {
+  if (!raw.includes("SEARCH/REPLACE blocks and nothing else")) return "Done.";
+  return /^File: [^]*?REPLACE$/m.exec(Deno.readTextFileSync(`${ROOT}/docs/patch.md`))[0];
+}
+
 async function runExample(box, language, code) {
   if (language === "sh") return await box.exec("bash", ["-euo", "pipefail", "-c", code]);
   box.write({ "example.ts": code });
@@ -20,7 +26,7 @@ for (const page of pages) {
   const text = Deno.readTextFileSync(`${ROOT}/${page}`);
 
   Deno.test(`the examples and links of ${page} work`, async () => {
-    using model = startModel();
+    using model = startModel(answer);
     using box = sandbox().use(model);
     box.env.PATH = `${dirname(installed())}:${box.env.PATH}`;
     await box.exec("git", ["init", "-q"]);

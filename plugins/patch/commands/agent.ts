@@ -1,0 +1,77 @@
+// Hands a view's conversation to the agent, and takes back what was said there.
+import type { StoredMessage } from "jig";
+import { JigError } from "../../_kit/error.ts";
+import { count } from "../../_kit/text.ts";
+import { historyText, loadTurns, pairOf, type Prompt, type Reply, save, type Turn } from "../messages.ts";
+import { handOver } from "../prompts.ts";
+import type { Command } from "../state.ts";
+import { readHead, readView, sentPairs, updateView } from "../views.ts";
+
+export const handoff: Command = {
+  async run(_args, context) {
+    const view = readView(context), pairs = sentPairs(view);
+    const { model } = await context.model.describe({ preferred: view.model, quick: true });
+    const refs = [];
+    for (const [i, { prompt }] of (await loadTurns(context, pairs)).entries()) {
+      // The agent reads only a message's content, so a prompt with piped input needs a copy that holds both.
+      const whole = { ...prompt, content: historyText(prompt), piped: undefined, aico: undefined };
+      refs.push(prompt.piped ? (await save(context, [whole], { spent: false }))[0] : pairs[i].prompt, pairs[i].reply);
+    }
+    const [told, agreed] = handOver(view.files);
+    const common = { mode: "raw" as const, time: new Date().toISOString() };
+    const note: (Prompt | Reply)[] = [
+      { role: "user", content: told, ...common },
+      { role: "assistant", content: agreed, ...common },
+    ];
+    const session = await context.sessions.create({
+      model,
+      view: refs.concat(await save(context, note, { spent: false })),
+    });
+    await updateView(context, (view) => view.agent = { session }, view.name);
+    context.io?.note('Go on with `jig run --continue "…"`, and come back with `jig agent-takeback`.');
+    return { sessionId: session };
+  },
+  render: ({ sessionId }: { sessionId: string }) => sessionId,
+};
+
+/** One pair for each prompt: all that the agent said in answer, with a line for each tool that it called. */
+function turnsOf(messages: StoredMessage[]): Turn[] {
+  const turns: Turn[] = [];
+  for (const message of messages) {
+    const common = { mode: "conversation" as const, time: message.time };
+    if (message.role === "user") {
+      const prompt: Prompt = { role: "user", content: message.content, ...common };
+      turns.push({ prompt, reply: { role: "assistant", content: "", ...common } });
+    }
+    const reply = turns.at(-1)?.reply;
+    if (message.role !== "assistant" || !reply) continue;
+    const calls = (message.calls ?? []).map(({ name, input }) =>
+      `[Called ${name}${typeof input.file_path === "string" ? ` on ${input.file_path}` : ""}]`
+    );
+    reply.content = [reply.content, message.content.trim(), calls.join("\n")].filter(Boolean).join("\n\n");
+    reply.model = message.model;
+    if (message.costUsd) reply.costUsd = (reply.costUsd ?? 0) + message.costUsd;
+  }
+  return turns;
+}
+
+export const takeback: Command = {
+  async run({ session }: { session?: string }, context) {
+    const { name, agent } = readHead(context);
+    const { id, messages } = await context.sessions.read(session ?? agent?.session);
+    const taken = agent?.session === id ? agent.taken : undefined;
+    const fresh = messages.slice(messages.findIndex((message) => message.id === taken) + 1)
+      .filter(({ meta }) => !meta?.patch);
+    const turns = turnsOf(fresh);
+    if (!turns.length) return { sessionId: id, pairs: 0 };
+    const refs = await save(context, turns.flatMap(({ prompt, reply }) => [prompt, reply]), { spent: false });
+    await updateView(context, (view) => {
+      if (view.agent?.taken !== agent?.taken) throw new JigError("changed", "Another jig has just taken them back.");
+      view.pairs = view.pairs.concat(turns.map((turn, i) => pairOf(turn, refs.slice(2 * i, 2 * i + 2))));
+      view.agent = { session: id, taken: fresh.at(-1)!.id };
+    }, name);
+    return { sessionId: id, pairs: turns.length };
+  },
+  render: ({ sessionId, pairs }: { sessionId: string; pairs: number }) =>
+    pairs ? `Took ${count(pairs, "pair")} from session ${sessionId}.` : `Session ${sessionId} has nothing new.`,
+};

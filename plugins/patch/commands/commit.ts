@@ -1,0 +1,39 @@
+import { JigError } from "../../_kit/error.ts";
+import { ifExists, writeAtomic } from "../../_kit/file.ts";
+import { randomId } from "../../_kit/text.ts";
+import { runErrand } from "../errand.ts";
+import { printExact } from "../output.ts";
+import { COMMIT } from "../prompts.ts";
+import type { Command } from "../state.ts";
+import { readView } from "../views.ts";
+
+const RECENT_SUBJECTS = 20;
+
+export const commit: Command = {
+  async run({ model, print }: { model?: string; print: boolean }, context) {
+    const git = (...args: string[]) => context.process.run("git", args, { signal: context.signal });
+    // Outside a repository `git diff` would print its whole usage.
+    const inside = await git("rev-parse", "--git-dir");
+    const staged = inside.code ? inside : await git("diff", "--cached", "--no-color", "--no-ext-diff");
+    if (staged.code) throw new JigError("git", `git failed: ${staged.stderr.trim()}`);
+    if (!staged.stdout.trim()) throw new JigError("git", "Nothing is staged. Run `git add` first.");
+    const { stdout: subjects } = await git("log", `-${RECENT_SUBJECTS}`, "--no-show-signature", "--format=%s");
+    const piped = `Recent subjects:\n${subjects.trim() || "(none)"}\n\nStaged diff:\n${staged.stdout}`;
+    const message = await runErrand(context, readView(context), { content: COMMIT, piped }, {
+      model,
+      passthrough: true,
+    });
+    if (print) return printExact(context, message), { message, exitCode: 0 };
+
+    const path = `${context.folders.cache}/${randomId()}.txt`;
+    writeAtomic(path, message, { mode: 0o600 });
+    try {
+      const { code } = await context.process.attach("git", ["commit", "--edit", "--file", path]);
+      if (code) context.warn("Nothing was committed. `jig last` prints the draft.");
+      return { message, exitCode: code };
+    } finally {
+      ifExists(() => Deno.removeSync(path));
+    }
+  },
+  exitCode: ({ exitCode }: { exitCode: number }) => exitCode,
+};

@@ -1,0 +1,76 @@
+// The context: the files that go with every request.
+import { visible } from "../../_kit/controls.ts";
+import { JigError, messageOf } from "../../_kit/error.ts";
+import { stat } from "../../_kit/file.ts";
+import { ancestors, basename, dirname, isInside, locate, resolve, shorten } from "../../_kit/path.ts";
+import { realName } from "../project_files.ts";
+import type { Command, PatchContext } from "../state.ts";
+import { readHead, updateView } from "../views.ts";
+
+interface Outcome {
+  /** Those that were as asked already have `changed: false`. */
+  files: { path: string; changed: boolean }[];
+  refused: { path: string; reason: string }[];
+}
+
+/** A link keeps its own name. */
+function nameOf(context: PatchContext, given: string): string {
+  const { project } = context, path = locate(given, context);
+  if (isInside(path, project)) return shorten(path, project);
+  const folder = realName(project, dirname(path));
+  if (folder === undefined) throw new JigError("file", "it is outside the project");
+  return shorten(resolve(project, folder, basename(path)), project);
+}
+
+/** A path that `change` refuses does not stop the others. */
+function command(
+  verb: string,
+  change: (files: Set<string>, name: string, project: string) => boolean,
+  said: string[],
+): Command {
+  return {
+    run: ({ path: paths }: { path: string[] }, context) =>
+      updateView(context, (view) => {
+        const outcome: Outcome = { files: [], refused: [] }, files = new Set(view.files);
+        for (const given of paths) {
+          try {
+            const path = nameOf(context, given);
+            outcome.files.push({ path, changed: change(files, path, context.project) });
+          } catch (error) {
+            outcome.refused.push({ path: given, reason: messageOf(error) });
+            context.warn(`Cannot ${verb} ${given}: ${messageOf(error)}.`);
+          }
+        }
+        view.files = [...files].sort();
+        return outcome;
+      }),
+    render: ({ files }: Outcome) =>
+      files.map(({ path, changed }) => `${said[changed ? 0 : 1]} ${visible(path)}`).join("\n"),
+    exitCode: ({ refused }: Outcome) => Number(refused.length > 0),
+  };
+}
+
+export const add: Command = command("add", (files, name, project) => {
+  if (realName(project, name) === undefined) throw new JigError("file", "it leads outside the project");
+  const info = stat(resolve(project, name));
+  if (!info) throw new JigError("file", "there is no such file");
+  if (info.isDirectory) throw new JigError("file", "it is a folder. Name the files in it");
+  if (!info.isFile) throw new JigError("file", "it is not a regular file");
+  return files.size < files.add(name).size;
+}, ["Added", "Already in the context:"]);
+
+export const drop: Command = command("drop", (files, name) => {
+  if (files.delete(name)) return true;
+  throw new JigError("file", "it is not in the context");
+}, ["Dropped"]);
+
+/** As `drop` takes them, for completion. */
+export const list: Command = {
+  run: (_args, context) =>
+    readHead(context).files.map((name) => {
+      const path = resolve(context.project, name), above = ancestors(context.cwd);
+      const steps = above.findIndex((folder) => isInside(path, folder));
+      return "../".repeat(steps) + shorten(path, above[steps]);
+    }),
+  render: (paths: string[]) => paths.join("\n"),
+};

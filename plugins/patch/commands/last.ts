@@ -1,0 +1,57 @@
+import { JigError } from "../../_kit/error.ts";
+import { resolveIndex } from "../indices.ts";
+import { loadTurns, pairRecord, type Reply } from "../messages.ts";
+import { mustHaveDiff, printExact, type Screen, screenOf } from "../output.ts";
+import type { Command, PatchContext } from "../state.ts";
+import { type Pair, readHead, readView } from "../views.ts";
+
+interface Args {
+  index: string;
+  prompt: boolean;
+  verbatim: boolean;
+  diff: boolean;
+  recompute: boolean;
+  apply: boolean;
+}
+
+/** The last pair is found without reading the others. */
+function pairAt(context: PatchContext, word: string): { index: number; pair: Pair } {
+  const { name, summary } = readHead(context);
+  const index = resolveIndex(word, summary.pairs);
+  return { index, pair: index === summary.pairs - 1 ? summary.last! : readView(context, name).pairs[index] };
+}
+
+async function show(context: PatchContext, screen: Screen, { content, proposal }: Reply): Promise<void> {
+  const hunks = (proposal?.blocks ?? []).values();
+  const display = (await import("../display.ts")).openDisplay(context, screen, () => hunks.next().value);
+  display.push(content);
+  display.end();
+}
+
+export const last: Command = {
+  async run(args: Args, context) {
+    const asksForDiff = args.diff || args.recompute || args.apply;
+    if ((args.prompt && asksForDiff) || (args.verbatim && args.apply)) {
+      const flag = args.prompt ? "--prompt" : "--verbatim";
+      throw new JigError("conflict", `${flag} gives no diff, so it does not go with --diff, --recompute or --apply.`);
+    }
+    const { index, pair } = pairAt(context, args.index);
+    const [{ prompt, reply }] = await loadTurns(context, [pair]);
+    const wantsDiff = asksForDiff || reply.mode === "diff";
+    const proposals = () => import("../reply/proposal.ts");
+    if (args.recompute || (wantsDiff && !reply.proposal)) {
+      reply.proposal = await (await proposals()).propose(context, reply);
+    }
+    const record = pairRecord(index, prompt, reply);
+    if (!context.io?.view && !args.apply) return record;
+    if (args.prompt || args.verbatim) return printExact(context, (args.prompt ? prompt : reply).content), record;
+
+    const screen = screenOf(context);
+    if (screen) await show(context, screen, reply);
+    const text = wantsDiff ? mustHaveDiff(context, reply.proposal!) : reply.content;
+    if (args.apply) await (await proposals()).applyProposal(context, reply.content, reply.proposal!);
+    if (!screen) printExact(context, text);
+    if (reply.cut) context.warn(reply.cut);
+    return record;
+  },
+};

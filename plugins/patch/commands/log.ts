@@ -1,0 +1,42 @@
+import { styleOf } from "../../_kit/style.ts";
+import { table } from "../../_kit/table.ts";
+import { load, loadTurns } from "../messages.ts";
+import type { Command } from "../state.ts";
+import { readView } from "../views.ts";
+
+const MAX_LINE = 200;
+
+interface Log {
+  pairs: { pair_index: number; excluded: boolean; user: string; assistant: string }[];
+  unpaired: { role: string; line: string }[];
+}
+
+function firstLine({ content }: { content: string }): string {
+  return content.trimStart().slice(0, MAX_LINE).split(/\r?\n/)[0].toWellFormed();
+}
+
+export const log: Command = {
+  async run(_args, context): Promise<Log> {
+    const { pairs, start, unpaired = [] } = readView(context);
+    return {
+      pairs: (await loadTurns(context, pairs.slice(start))).map(({ prompt, reply }, i) => ({
+        pair_index: start + i,
+        excluded: Boolean(pairs[start + i].excluded),
+        user: firstLine(prompt),
+        assistant: firstLine(reply),
+      })),
+      unpaired: (await load(context, unpaired)).map((message) => ({ role: message.role, line: firstLine(message) })),
+    };
+  },
+  render({ pairs, unpaired }: Log, { color, columns }) {
+    if (!pairs.length && !unpaired.length) return "There is no history to send.";
+    const rows = pairs.flatMap(({ pair_index, excluded, user, assistant }) => [
+      [`${excluded ? "[-] " : ""}${pair_index}`, "user", user],
+      ["", "assistant", assistant],
+    ]).concat(unpaired.map(({ role, line }) => ["unpaired", role, line]));
+    const [header, ...lines] = table(rows, { header: ["Pair", "Role", "Message"], right: [0], columns, color }).split(
+      "\n",
+    );
+    return [header, ...lines.map((line, i) => pairs[i >> 1]?.excluded ? styleOf(color).dim(line) : line)].join("\n");
+  },
+};

@@ -1,0 +1,45 @@
+import { JigError } from "../../_kit/error.ts";
+import { ifExists, writeAtomic } from "../../_kit/file.ts";
+import { runErrand } from "../errand.ts";
+import { readSource } from "../project_files.ts";
+import { SUMMARIZE } from "../prompts.ts";
+import { type Command, folderOf } from "../state.ts";
+import { readView, sentPairs, updateView } from "../views.ts";
+
+const FILE = "PROJECT_SUMMARY.md";
+
+interface Summarized {
+  path: string;
+  /** Where the file that it replaced is kept. */
+  previous: string | null;
+}
+
+export const summarize: Command = {
+  async run({ model }: { model?: string }, context): Promise<Summarized> {
+    const view = readView(context), path = `${context.project}/${FILE}`;
+    if (!sentPairs(view).length) throw new JigError("no_history", "There is no history to summarize.");
+    const withSummary = (files: string[]): string[] => [...new Set([...files, FILE])].sort();
+    const files = ifExists(() => Deno.statSync(path)) ? withSummary(view.files) : view.files;
+    const summary = await runErrand(context, { ...view, files }, { content: SUMMARIZE }, { model });
+
+    const old = readSource(path);
+    const previous = old
+      ? `${folderOf(context)}/summaries/${new Date().toISOString().replaceAll(":", "-")}_${FILE}`
+      : null;
+    if (old) writeAtomic(previous!, old.text, { mode: 0o600 });
+    // aico leaves a link into its own folder here, and that is not jig's to write to.
+    if (ifExists(() => Deno.lstatSync(path))?.isSymlink) Deno.removeSync(path);
+    writeAtomic(path, summary);
+    await updateView(context, (now) => {
+      now.files = withSummary(now.files);
+      // A pair that another jig has added meanwhile is not in the summary, so it stays in the window.
+      const added = now.pairs.findIndex(({ excluded }, i) => i >= view.pairs.length && !excluded);
+      now.start = added < 0 ? now.pairs.length : added;
+    }, view.name);
+    return { path, previous };
+  },
+  render: ({ previous }: Summarized) =>
+    `Wrote ${FILE}, added it to the context and cleared the history.${
+      previous ? `\nThe one before is kept as ${previous}` : ""
+    }`,
+};

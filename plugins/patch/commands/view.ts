@@ -1,0 +1,111 @@
+// Named sessions: making views, and choosing between them.
+import { JigError } from "../../_kit/error.ts";
+import { ifExists } from "../../_kit/file.ts";
+import { randomId } from "../../_kit/text.ts";
+import { runWithSession } from "../addons.ts";
+import { resolveIndex } from "../indices.ts";
+import { markProject } from "../project_files.ts";
+import { activeName, type Command, FIRST_VIEW, folderOf, type PatchContext, pointerAt, switchTo } from "../state.ts";
+import { createView, deleteView, emptyView, readHead, readView, updateView, viewNames } from "../views.ts";
+
+type Named = { name: string };
+
+/** Fails on a name that no request could use. */
+async function checked(context: PatchContext, model: string | undefined): Promise<string | undefined> {
+  return model && (await context.model.describe({ model, quick: true })).model;
+}
+
+/** The view in use counts even while nothing has been saved in it. */
+function allNames(context: PatchContext): string[] {
+  const names = viewNames(context);
+  return activeName(context) === FIRST_VIEW ? [...new Set([...names, FIRST_VIEW])].sort() : names;
+}
+
+export const init: Command = {
+  async run({ model }: { model?: string }, context) {
+    const { project } = context;
+    if (viewNames(context).length) {
+      throw new JigError("exists", `${project} is set up already. \`jig view new NAME\` starts afresh.`);
+    }
+    await createView(context, emptyView(FIRST_VIEW, await checked(context, model)));
+    await switchTo(context, FIRST_VIEW);
+    markProject(project);
+    return { name: FIRST_VIEW, project };
+  },
+  render: ({ name, project }: Named & { project: string }) =>
+    `Started the view ${name} for ${project}. Next: \`jig add PATH…\`, then \`jig ask\` or \`jig gen\`.`,
+};
+
+export const list: Command = {
+  run(_args, context) {
+    const active = activeName(context);
+    return allNames(context).map((name) => ({ name, active: name === active }));
+  },
+  render: (views: (Named & { active: boolean })[]) =>
+    views.map(({ name, active }) => active ? `${name} (active)` : name).join("\n"),
+};
+
+export const create: Command = {
+  async run({ name, model }: Named & { model?: string }, context) {
+    await createView(context, emptyView(name, await checked(context, model) ?? readHead(context).model));
+    await switchTo(context, name);
+    return { name };
+  },
+  render: ({ name }: Named) => `Switched to the new view ${name}.`,
+};
+
+export const choose: Command = {
+  async run({ name }: Named, context) {
+    await switchTo(context, readHead(context, name).name);
+    return { name };
+  },
+  render: ({ name }: Named) => `Switched to ${name}.`,
+};
+
+type Forked = Named & { exitCode?: number };
+
+export const fork: Command = {
+  async run(args: Named & { command: string[]; "until-pair"?: number; ephemeral: boolean }, context): Promise<Forked> {
+    const { name, command, "until-pair": until, ephemeral } = args;
+    const view = { ...readView(context), name, imported: undefined, agent: undefined };
+    if (until !== undefined) {
+      if (until < 0) throw new JigError("bad_index", `--until-pair counts from 0, so it cannot be ${until}.`);
+      view.pairs.length = resolveIndex(`${until}`, view.pairs.length) + 1;
+      view.start = Math.min(view.start, view.pairs.length);
+      view.unpaired = undefined;
+    }
+    await createView(context, view);
+    if (!command.length) return await switchTo(context, name), { name };
+    const pointer = `${folderOf(context)}/pointer-${randomId()}.json`;
+    try {
+      await pointerAt(pointer).update((fresh) => void (fresh.view = name));
+      return { name, exitCode: await runWithSession(context, pointer, command) };
+    } finally {
+      for (const path of [pointer, `${pointer}.lock`]) ifExists(() => Deno.removeSync(path));
+      if (ephemeral) await deleteView(context, name);
+    }
+  },
+  render: ({ name, exitCode }: Forked) => exitCode === undefined ? `Switched to the fork ${name}.` : "",
+  exitCode: ({ exitCode = 0 }: Forked) => exitCode,
+};
+
+export const remove: Command = {
+  async run({ name }: Named, context) {
+    if ([activeName(context), pointerAt(`${folderOf(context)}/pointer.json`).read().view].includes(name)) {
+      throw new JigError("in_use", `The view ${name} is in use. Switch to another first.`);
+    }
+    if (!viewNames(context).includes(name)) throw new JigError("no_view", `There is no view "${name}".`);
+    await deleteView(context, name);
+    return { name };
+  },
+  render: ({ name }: Named) => `Deleted the view ${name}.`,
+};
+
+export const setModel: Command = {
+  async run(args: { model: string }, context) {
+    const model = await checked(context, args.model) || undefined;
+    return await updateView(context, (view) => ({ name: view.name, model: (view.model = model) ?? null }));
+  },
+  render: ({ name, model }: Named & { model: string | null }) =>
+    `The view ${name} now uses ${model ?? "the settings' model"}.`,
+};

@@ -1,0 +1,146 @@
+// Asks the model within one view: one set of files, and a history that grows with each reply.
+import { JigError, kindOf, messageOf } from "../_kit/error.ts";
+import { count, dollars } from "../_kit/text.ts";
+import type { Display } from "./display.ts";
+import { loadTurns, pairOf, type Prompt, type Reply, save, type Turn } from "./messages.ts";
+import { screenOf } from "./output.ts";
+import { Snapshot } from "./project_files.ts";
+import { systemPrompt } from "./prompts.ts";
+import { Draft } from "./reply/draft.ts";
+import { isFailure } from "./reply/failure.ts";
+import { OPENER } from "./reply/parse.ts";
+import { propose } from "./reply/proposal.ts";
+import { buildMessages, type ContextFile, type Sent, sight } from "./request.ts";
+import type { PatchContext } from "./state.ts";
+import { type Pair, type Sighting, summaryOf, updateView, type View } from "./views.ts";
+
+const CUT_BY = {
+  stop: undefined,
+  length: "The reply was cut off at the model's limit of output.",
+  refusal: "The model refused to go on.",
+  cancel: "The reply was interrupted.",
+};
+
+export interface Options {
+  model?: string;
+  system?: string;
+  /** The pairs to send. */
+  history: Pair[];
+  /** Sends no files and no reminder of the mode. */
+  passthrough?: boolean;
+  /** Shows no reply as it arrives. */
+  quiet?: boolean;
+}
+
+export type Question = Pick<Prompt, "content" | "piped" | "mode">;
+
+/** Puts a new pair in the view, and gives its index. */
+export type Placement = (view: View, pair: Pair, reply: Reply) => number;
+
+export interface Answer extends Turn {
+  index: number;
+  pair: Pair;
+}
+
+export class Conversation {
+  readonly #context: PatchContext;
+  readonly #view: View;
+  readonly #options: Options;
+  readonly #snapshot: Snapshot;
+  readonly #files: ContextFile[];
+  readonly #seen: Sighting[];
+  #history: Turn[] | undefined;
+
+  constructor(context: PatchContext, view: View, options: Options) {
+    this.#context = context;
+    this.#view = view;
+    this.#options = options;
+    this.#snapshot = new Snapshot(context.project);
+    this.#files = options.passthrough ? [] : this.#snapshot.readContext(view.files, context.warn);
+    this.#seen = sight(this.#files, view.seen, Date.now());
+  }
+
+  /** Saves whatever came, also a reply that is cut off or gives no diff. If nothing came, it fails and saves nothing. */
+  async ask(question: Question, place: Placement = (view, pair) => view.pairs.push(pair) - 1): Promise<Answer> {
+    const context = this.#context, { passthrough } = this.#options;
+    const history = this.#history ??= await loadTurns(context, this.#options.history);
+    const messages = buildMessages({ ...question, passthrough }, history, this.#files, this.#seen);
+    const startedAt = Date.now();
+    const received = await this.#receive(question, messages);
+    // Strictly later than the files were read, which is what keeps them in front of this pair from now on.
+    const common = {
+      mode: question.mode,
+      passthrough,
+      time: new Date(Math.max(Date.now(), startedAt + 1)).toISOString(),
+    };
+    const prompt: Prompt = { role: "user", ...question, ...common };
+    const reply: Reply = { role: "assistant", ...received, ...common, durationMs: Date.now() - startedAt };
+    if (question.mode === "diff" || reply.content.includes(OPENER)) {
+      reply.proposal = await propose(context, reply, this.#snapshot);
+    }
+    const pair = pairOf({ prompt, reply }, await save(context, [prompt, reply], { spent: true }));
+    const { index, costUsd } = await updateView(context, (view) => {
+      if (!passthrough) view.seen = this.#seen;
+      return { index: place(view, pair, reply), costUsd: summaryOf(view).costUsd };
+    }, this.#view.name);
+    history.push({ prompt, reply });
+    if (reply.usage) context.io?.note(usageLine(reply, costUsd));
+    return { index, pair, prompt, reply };
+  }
+
+  async #receive(
+    { mode }: Question,
+    messages: Sent[],
+  ): Promise<Pick<Reply, "content" | "model" | "usage" | "costUsd" | "cut">> {
+    const context = this.#context;
+    const choice = { model: this.#options.model, preferred: this.#view.model };
+    const { model } = await context.model.describe({ ...choice, quick: true });
+    context.progress(`Waiting for ${model}…`);
+    let display = await this.#display();
+    let text = "", abandoned = "";
+    try {
+      const { message: { content, usage, costUsd }, finish } = await context.model.complete({
+        model,
+        system: systemPrompt(mode, this.#options.system ?? context.settings.system_prompt),
+        messages,
+        stored: true,
+        onDelta(delta) {
+          if (delta.type !== "text") return context.progress("Thinking…");
+          text += delta.text;
+          if (display) display.push(delta.text);
+          else context.progress(`Receiving: ${count(text.length, "character")}`);
+        },
+        onRetry: async ({ reason, waitMs }) => {
+          display?.end();
+          context.warn(`${reason} Starting again in ${Math.ceil(waitMs / 1000)} s.`);
+          [abandoned, text, display] = [text || abandoned, "", await this.#display()];
+        },
+      });
+      if (!finish && !content && !usage) throw new JigError("interrupted", "Interrupted.");
+      return { content, model, usage, costUsd, cut: CUT_BY[finish ?? "cancel"] };
+    } catch (error) {
+      if (!(text || abandoned) || kindOf(error) === "internal") throw error;
+      return { content: text || abandoned, model, costUsd: null, cut: messageOf(error) };
+    } finally {
+      display?.end();
+    }
+  }
+
+  async #display(): Promise<Display | undefined> {
+    const screen = screenOf(this.#context);
+    if (!screen || this.#options.quiet) return undefined;
+    const draft = new Draft(this.#snapshot);
+    const { openDisplay } = await import("./display.ts");
+    return openDisplay(this.#context, screen, (block) => {
+      const outcome = draft.add(block);
+      return isFailure(outcome) ? undefined : outcome.hunks;
+    });
+  }
+}
+
+function usageLine({ usage, costUsd = null }: Reply, windowUsd: number): string {
+  const { input, output, cacheRead, cacheWrite } = usage!;
+  const sent = `${count(input + cacheRead + cacheWrite, "token")} sent${cacheRead ? ` (${cacheRead} cached)` : ""}`;
+  const total = windowUsd ? `, history ${dollars(windowUsd)}` : "";
+  return `${sent}, ${output} received. Cost ${dollars(costUsd)}${total}.`;
+}

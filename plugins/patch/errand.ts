@@ -1,0 +1,26 @@
+// A request of jig's own, such as for a commit message. It sees the conversation, but does not become part of it.
+import { JigError } from "../_kit/error.ts";
+import { Conversation, type Options, type Question } from "./conversation.ts";
+import { mustBeWhole } from "./output.ts";
+import type { PatchContext } from "./state.ts";
+import { sentPairs, type View } from "./views.ts";
+
+/** Gives the reply, without a code fence around the whole of it. The pair is saved, excluded. */
+export async function runErrand(
+  context: PatchContext,
+  view: View,
+  question: Omit<Question, "mode">,
+  options: Pick<Options, "model" | "passthrough">,
+): Promise<string> {
+  const conversation = new Conversation(context, view, { ...options, history: sentPairs(view), quiet: true });
+  const { reply } = await conversation.ask(
+    { ...question, mode: "raw" },
+    ({ pairs }, pair) => pairs.push({ ...pair, excluded: true }) - 1,
+  );
+  mustBeWhole(reply);
+  const text = reply.content.replaceAll("\r\n", "\n").trim();
+  const inner = /^```\w*\n([^]*)\n```$/.exec(text)?.[1];
+  const bare = inner === undefined || /^```/m.test(inner) ? text : inner.trim();
+  if (!bare) throw new JigError("empty_reply", "The model's reply is empty, so nothing was done.");
+  return `${bare}\n`;
+}

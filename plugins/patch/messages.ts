@@ -1,0 +1,186 @@
+// Prompts and replies in the core's session store. All of a project's views share one log there.
+import type { MessageRef, StoredMessage, Usage } from "jig";
+import { JigError, kindOf } from "../_kit/error.ts";
+import { openStore, type Store } from "../_kit/store.ts";
+import { byteLength } from "../_kit/text.ts";
+import type { Failure } from "./reply/failure.ts";
+import { folderOf, type PatchContext } from "./state.ts";
+import type { Pair } from "./views.ts";
+
+const VERSION = 1;
+const BYTES_PER_TOKEN = 4;
+
+export type Ref = MessageRef;
+export type Mode = "conversation" | "diff" | "raw";
+
+/** What a reply's blocks came to when it was saved. It has a `diff` or a `failure`. */
+export interface Proposal {
+  diff?: string;
+  failure?: Failure;
+  /** The hunks of each block, for display. */
+  blocks: string[];
+  /** The files that the diff changes, as they were. `null` is one that did not exist. */
+  bases?: { name: string; hash: string | null }[];
+}
+
+interface Common {
+  content: string;
+  time: string;
+  mode: Mode;
+  passthrough?: boolean;
+  /** The id of the message that this one is an edit of. */
+  editOf?: string;
+  /** Its number in aico's history, and the fields that have no place here. */
+  aico?: { id: number } & Record<string, unknown>;
+}
+
+export interface Prompt extends Common {
+  role: "user";
+  piped?: string;
+}
+
+export interface Reply extends Common {
+  role: "assistant";
+  model?: string;
+  usage?: Usage;
+  costUsd?: number | null;
+  durationMs?: number;
+  /** Why it ended early. */
+  cut?: string;
+  proposal?: Proposal;
+}
+
+export type Saved<Message = Prompt | Reply> = Message & { id: string };
+
+export interface Turn {
+  prompt: Prompt;
+  reply: Reply;
+}
+
+export function tokensOfBytes(bytes: number): number {
+  return Math.ceil(bytes / BYTES_PER_TOKEN);
+}
+
+export function tokensOf(text: string): number {
+  return tokensOfBytes(byteLength(text));
+}
+
+/** A prompt as the model gets it. */
+export function promptText({ content, piped }: Pick<Prompt, "content" | "piped">): string {
+  return piped ? `<stdin_content>\n${piped.trim()}\n</stdin_content>\n<prompt>\n${content.trim()}\n</prompt>` : content;
+}
+
+/** A prompt as the model gets it once it is history. */
+export function historyText(prompt: Prompt): string {
+  return prompt.passthrough ? prompt.content : promptText(prompt);
+}
+
+export function pairOf({ prompt, reply }: Turn, [promptRef, replyRef]: Ref[]): Pair {
+  const tokens = tokensOf(historyText(prompt)) + tokensOf(reply.content);
+  return { prompt: promptRef, reply: replyRef, tokens, costUsd: reply.costUsd ?? null };
+}
+
+function logStore(context: PatchContext): Store<{ session: string }> {
+  return openStore(`${folderOf(context)}/log.json`, 1, () => ({ session: "" }));
+}
+
+/** `spent` says that the replies' usage is new, and so counts in the cost report. A copy's or an import's does not. */
+export async function save(
+  context: PatchContext,
+  messages: (Prompt | Reply)[],
+  { spent }: { spent: boolean },
+): Promise<Ref[]> {
+  const entries = messages.map((message) => {
+    const { role, content, time, id: _, ...fields } = message as Saved;
+    const billed = role === "assistant" && spent ? message as Reply : undefined;
+    const meta = { patch: { version: VERSION, ...fields } };
+    return {
+      role,
+      content,
+      time,
+      meta,
+      ...billed && { model: modelId(billed), usage: billed.usage, costUsd: billed.costUsd },
+    };
+  });
+  const { session } = logStore(context).read();
+  try {
+    if (session) return await context.sessions.append(session, entries);
+  } catch (error) {
+    if (kindOf(error) !== "no_session") throw error;
+  }
+  const fresh = await logStore(context).update(async (log) =>
+    log.session === session ? log.session = await context.sessions.create() : log.session
+  );
+  return await context.sessions.append(fresh, entries);
+}
+
+function modelId({ model }: Reply): string | undefined {
+  return model?.split("+")[0];
+}
+
+function fromStored({ id, role, content, time, meta }: StoredMessage): Saved {
+  const { version = VERSION, ...fields } = (meta?.patch ?? {}) as { version?: number };
+  if (version > VERSION) throw new JigError("store", `Message ${id} was written by a newer jig. Upgrade jig.`);
+  return { mode: "conversation", ...fields, id, role: role === "assistant" ? role : "user", content, time };
+}
+
+export async function load(context: PatchContext, refs: Ref[]): Promise<Saved[]> {
+  return (await context.sessions.fetch(refs)).map((message, i) => {
+    if (message) return fromStored(message);
+    throw new JigError(
+      "store",
+      `Message ${refs[i].id} is gone from session ${refs[i].session}, which was deleted or damaged. ` +
+        "`jig undo` leaves a pair out, and `jig set-history clear` all of them.",
+    );
+  });
+}
+
+export async function loadTurns(
+  context: PatchContext,
+  pairs: Pair[],
+): Promise<{ prompt: Saved<Prompt>; reply: Saved<Reply> }[]> {
+  const messages = await load(context, pairs.flatMap(({ prompt, reply }) => [prompt, reply]));
+  return pairs.map((_, i) => ({
+    prompt: messages[2 * i] as Saved<Prompt>,
+    reply: messages[2 * i + 1] as Saved<Reply>,
+  }));
+}
+
+/** Every message that was ever saved for this project, in a view or not. */
+export async function loadAll(context: PatchContext): Promise<{ message: Saved; ref: Ref }[]> {
+  const { session } = logStore(context).read();
+  try {
+    const { messages, refs } = session ? await context.sessions.read(session) : { messages: [], refs: [] };
+    return messages.map((message, i) => ({ message: fromStored(message), ref: refs[i] }));
+  } catch (error) {
+    if (kindOf(error) === "no_session") return [];
+    throw error;
+  }
+}
+
+/** A pair as `--json` gives it, under aico's names, so that scripts written for that tool go on working. */
+export function pairRecord(index: number, prompt: Saved<Prompt>, reply: Saved<Reply>): object {
+  const common = ({ id, role, content, mode, time, passthrough = false, editOf }: Saved): object => (
+    { id, role, content, mode, timestamp: time, passthrough, edit_of: editOf }
+  );
+  const { model, usage, costUsd, durationMs, proposal } = reply;
+  const input = usage ? usage.input + usage.cacheRead + usage.cacheWrite : 0;
+  return {
+    pair_index: index,
+    user: { ...common(prompt), piped_content: prompt.piped },
+    assistant: {
+      ...common(reply),
+      model,
+      token_usage: usage && {
+        prompt_tokens: input,
+        completion_tokens: usage.output,
+        total_tokens: input + usage.output,
+        cached_tokens: usage.cacheRead,
+        ...reply.aico?.token_usage as object,
+      },
+      cost: costUsd ?? undefined,
+      duration_ms: durationMs,
+      derived: proposal && { unified_diff: proposal.diff, failure: proposal.failure },
+    },
+  };
+}

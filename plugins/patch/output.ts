@@ -1,0 +1,40 @@
+// What reaches stdout when it is a pipe, and how a command ends on a reply that gives no diff.
+import { visible } from "../_kit/controls.ts";
+import { JigError } from "../_kit/error.ts";
+import type { Proposal, Reply } from "./messages.ts";
+import { errorOf } from "./reply/failure.ts";
+import type { PatchContext } from "./state.ts";
+
+const DEFAULT_COLUMNS = 80;
+
+export interface Screen {
+  columns: number;
+  color: boolean;
+}
+
+/** The terminal that replies are rendered for; `undefined` in a pipe and under `--json`. */
+export function screenOf({ io, env }: PatchContext): Screen | undefined {
+  if (!io?.view || !(io.view.terminal || env.JIG_FORCE_TTY || env.AICO_FORCE_TTY)) return undefined;
+  const { terminal, color, columns } = io.view;
+  const asked = [env.AICO_COLUMNS, env.COLUMNS].map(Number).find((width) => width >= 1);
+  return { columns: asked ?? (terminal ? columns : DEFAULT_COLUMNS), color: terminal ? color : !env.NO_COLOR };
+}
+
+/** A pipe gets `text` byte for byte, with no newline added. A terminal gets its controls spelled out. */
+export function printExact({ io }: PatchContext, text: string): void {
+  if (!io?.view || !text) return;
+  io.print(io.view.terminal ? visible(text.replaceAll("\r\n", "\n")).replace(/\n?$/, "\n") : text);
+}
+
+export function mustBeWhole({ cut }: Reply): void {
+  if (cut) throw new JigError("truncated", `The reply is not whole (truncated). ${cut}\nWhat came of it is saved.`);
+}
+
+/** Gives the diff, which is empty if the blocks change nothing. */
+export function mustHaveDiff({ warn }: PatchContext, { diff = "", failure }: Proposal): string {
+  if (failure) {
+    throw errorOf(failure, "The reply is saved: `jig last --verbatim` shows it, and `jig gen --retry` asks again.");
+  }
+  if (!diff) warn("The reply's blocks change nothing.");
+  return diff;
+}

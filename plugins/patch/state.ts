@@ -1,0 +1,43 @@
+// Where a project's state is kept, and which of its views is in use. None of it lies in the project itself.
+import type { CommandHandler, Context } from "jig";
+import { JigError } from "../_kit/error.ts";
+import { stat } from "../_kit/file.ts";
+import { basename, dirname } from "../_kit/path.ts";
+import { openStore, type Store } from "../_kit/store.ts";
+import { shortHash } from "../_kit/text.ts";
+
+export type PatchContext = Context<{ system_prompt?: string; retries: number }>;
+
+export type Command = CommandHandler<PatchContext["settings"]>;
+
+export const FIRST_VIEW = "main";
+
+export function folderOf({ folders, project }: PatchContext): string {
+  return `${folders.data}/${basename(project).replace(/[^\w-]/g, "_").slice(0, 40)}-${shortHash(project)}`;
+}
+
+/** The file that names the view in use: the project's own, or the one that an addon or a fork's command inherited. */
+export function pointerPath(context: PatchContext): string {
+  const { env } = context, folder = folderOf(context);
+  // One that belongs to another project, or to aico itself, says nothing about this project.
+  const inherited = [env.JIG_SESSION_FILE, env.AICO_SESSION_FILE].find((path) => path && dirname(path) === folder);
+  if (inherited && !stat(inherited)) {
+    throw new JigError(
+      "no_view",
+      `The session file ${inherited} is gone. Unset JIG_SESSION_FILE and AICO_SESSION_FILE.`,
+    );
+  }
+  return inherited ?? `${folder}/pointer.json`;
+}
+
+export function pointerAt(path: string): Store<{ view: string }> {
+  return openStore(path, 1, () => ({ view: FIRST_VIEW }));
+}
+
+export function activeName(context: PatchContext): string {
+  return pointerAt(pointerPath(context)).read().view;
+}
+
+export function switchTo(context: PatchContext, name: string): Promise<void> {
+  return pointerAt(pointerPath(context)).update((pointer) => void (pointer.view = name));
+}

@@ -1,0 +1,191 @@
+// A view is a named branch of the conversation: a list of places in the session store, and never a copy of a message.
+//
+// Its file has two lines of JSON. The first has all but the pairs, and a summary of those, so that `last` and `status`
+// take the same time however long the history is. The second has the pairs.
+import { didYouMean, JigError } from "../_kit/error.ts";
+import { ifExists, listFolder, readText, stat, withLock, writeAtomic } from "../_kit/file.ts";
+import { isRecord, parseJson } from "../_kit/text.ts";
+import type { Ref } from "./messages.ts";
+import { activeName, FIRST_VIEW, folderOf, type PatchContext } from "./state.ts";
+
+const VERSION = 1;
+const SUFFIX = ".jsonl";
+/** Sixty characters of any script fit in a file's name. */
+const NAME = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]{0,59}$/u;
+
+export interface Pair {
+  prompt: Ref;
+  reply: Ref;
+  /** An estimate for both messages, as they are sent. */
+  tokens: number;
+  /** `null` if it is unknown. */
+  costUsd: number | null;
+  excluded?: true;
+}
+
+/** A context file's content, and since when it is known to have been so, in milliseconds. */
+export interface Sighting {
+  path: string;
+  hash: string;
+  since: number;
+}
+
+interface Common {
+  name: string;
+  created: string;
+  /** Without one, the settings decide. */
+  model?: string;
+  /** The context: sorted paths from the project's root. */
+  files: string[];
+  seen: Sighting[];
+  /** The first pair of the window. */
+  start: number;
+  /** Imported messages that belong to no pair. */
+  unpaired?: Ref[];
+  /** A hash of the aico view that this one was made from. */
+  imported?: string;
+  /** The agent's session that it was last exchanged with, and the last message taken from that. */
+  agent?: { session: string; taken?: string };
+}
+
+export interface View extends Common {
+  pairs: Pair[];
+}
+
+export interface Summary {
+  pairs: number;
+  last?: Pair;
+  /** The pairs of the window that are not excluded, and their tokens. */
+  sent: number;
+  tokens: number;
+  /** What the window's replies cost, as far as that is known. */
+  costUsd: number;
+}
+
+export interface Head extends Common {
+  summary: Summary;
+}
+
+export function emptyView(name: string, model?: string): View {
+  return { name, created: new Date().toISOString(), model, files: [], seen: [], start: 0, pairs: [] };
+}
+
+/** The pairs that a request carries. */
+export function sentPairs({ pairs, start }: View): Pair[] {
+  return pairs.slice(start).filter(({ excluded }) => !excluded);
+}
+
+export function summaryOf(view: View): Summary {
+  const sent = sentPairs(view);
+  return {
+    pairs: view.pairs.length,
+    last: view.pairs.at(-1),
+    sent: sent.length,
+    tokens: sent.reduce((sum, { tokens }) => sum + tokens, 0),
+    costUsd: view.pairs.slice(view.start).reduce((sum, { costUsd }) => sum + (costUsd ?? 0), 0),
+  };
+}
+
+export function isViewName(name: string): boolean {
+  return NAME.test(name);
+}
+
+function pathOf(context: PatchContext, name: string): string {
+  if (isViewName(name)) return `${folderOf(context)}/views/${name}${SUFFIX}`;
+  throw new JigError("bad_name", `A view's name is up to 60 letters, digits, "_", "." and "-", not "${name}".`);
+}
+
+export function viewNames(context: PatchContext): string[] {
+  const names = listFolder(`${folderOf(context)}/views`).map(({ name }) => name);
+  return names.filter((name) => name.endsWith(SUFFIX)).map((name) => name.slice(0, -SUFFIX.length)).sort();
+}
+
+/** The first view needs no `init`: it is empty until something is put in it. */
+function absentView(context: PatchContext, name: string): View {
+  if (name === FIRST_VIEW) return emptyView(name);
+  const hint = didYouMean(name, viewNames(context)) || " `jig view list` shows them.";
+  throw new JigError("no_view", `There is no view "${name}".${hint}`);
+}
+
+function damaged(path: string): JigError {
+  return new JigError("store", `${path} is damaged. It was left as it is: repair it, or move it away to start afresh.`);
+}
+
+function parseHead(line: string, path: string, name: string): Head {
+  const head = parseJson(line);
+  if (!isRecord(head)) throw damaged(path);
+  if (Number(head.version) > VERSION) throw new JigError("store", `${path} was written by a newer jig. Upgrade jig.`);
+  const { version, files, seen, start, summary } = head;
+  const whole = Array.isArray(files) && Array.isArray(seen) && Number.isInteger(start) && isRecord(summary);
+  if (version !== VERSION || !whole) throw damaged(path);
+  return { ...head as unknown as Head, name };
+}
+
+function firstLine(path: string): string {
+  using file = Deno.openSync(path);
+  const buffer = new Uint8Array(16 * 1024), decoder = new TextDecoder();
+  let line = "";
+  for (let size; (size = file.readSync(buffer)) !== null;) {
+    const end = buffer.subarray(0, size).indexOf(0x0a);
+    line += decoder.decode(buffer.subarray(0, end < 0 ? size : end), { stream: true });
+    if (end >= 0) break;
+  }
+  return line;
+}
+
+export function readHead(context: PatchContext, name = activeName(context)): Head {
+  const path = pathOf(context, name);
+  const line = ifExists(() => firstLine(path));
+  if (line !== undefined) return parseHead(line, path, name);
+  const view = absentView(context, name);
+  return { ...view, summary: summaryOf(view) };
+}
+
+export function readView(context: PatchContext, name = activeName(context)): View {
+  const path = pathOf(context, name);
+  const text = readText(path);
+  if (text === undefined) return absentView(context, name);
+  const [first, ...rest] = text.split("\n");
+  const { summary: _, ...common } = parseHead(first, path, name);
+  const pairs = parseJson(rest.join(""));
+  if (!Array.isArray(pairs) || !pairs.every((pair) => isRecord(pair?.prompt) && isRecord(pair.reply))) {
+    throw damaged(path);
+  }
+  return { ...common, pairs };
+}
+
+function write(context: PatchContext, view: View): void {
+  const { pairs, name, ...common } = view;
+  const head = { version: VERSION, ...common, summary: summaryOf(view) };
+  writeAtomic(pathOf(context, name), `${JSON.stringify(head)}\n${JSON.stringify(pairs)}\n`, { mode: 0o600 });
+}
+
+function locked<R>(context: PatchContext, action: () => R): Promise<R> {
+  return withLock(`${folderOf(context)}/views.lock`, action);
+}
+
+/** Lets `change` alter a view in place, under a lock, and then saves it. Nothing is saved if it throws. */
+export function updateView<R>(
+  context: PatchContext,
+  change: (view: View) => R,
+  name = activeName(context),
+): Promise<R> {
+  return locked(context, () => {
+    const view = readView(context, name);
+    const result = change(view);
+    write(context, view);
+    return result;
+  });
+}
+
+export function createView(context: PatchContext, view: View): Promise<void> {
+  return locked(context, () => {
+    if (stat(pathOf(context, view.name))) throw new JigError("exists", `There is a view "${view.name}" already.`);
+    write(context, view);
+  });
+}
+
+/** Its messages stay in the store. */
+export function deleteView(context: PatchContext, name: string): Promise<void> {
+  return locked(context, () => ifExists(() => Deno.removeSync(pathOf(context, name))));
+}
