@@ -66,8 +66,8 @@ Deno.test("paths resolve as the platform's own library resolves them", () => {
   );
 });
 
-Deno.test("a quoted word reaches a program unchanged", () => {
-  const [...words] = fc.sample(textOf(["'", '"', "$a", "`", "\\", " ", "\n", "*", "~", "日", "=", "%"], 6), {
+Deno.test("a quoted word reaches a program unchanged", async () => {
+  const words = await fc.sample(textOf(["'", '"', "$a", "`", "\\", " ", "\n", "*", "~", "日", "=", "%"], 6), {
     seed: 1,
     numRuns: 200,
   });
