@@ -1,0 +1,77 @@
+import { plain } from "../_kit/controls.ts";
+import { basename } from "../_kit/path.ts";
+import { oneLine } from "../_kit/table.ts";
+import { count, dollars } from "../_kit/text.ts";
+import type { Commit } from "./commits.ts";
+import type { Period } from "./period.ts";
+import type { Cost, Entry, Session, Todo } from "./sources.ts";
+
+const TITLE_COLUMNS = 100;
+const WEEKDAYS = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
+
+export interface Facts extends Period {
+  entries: Entry[];
+  todos: Todo[];
+  commits: Commit[];
+  sessions: Session[];
+  /** Of every agent on the machine; `null` without the cost plugin. */
+  cost: Cost | null;
+}
+
+export function titleOf({ since, until }: Period): string {
+  return `# Report for ${since === until ? since : `${since} to ${until}`}`;
+}
+
+export function isEmpty({ entries, todos, commits, sessions, cost }: Facts): boolean {
+  return !(entries.length || todos.length || commits.length || sessions.length || cost?.calls);
+}
+
+export function markdownOf(facts: Facts): string {
+  const { entries, todos, commits, sessions, cost } = facts;
+  const row = (day: string, text: string): string =>
+    facts.since === facts.until ? `- ${text}` : `- ${WEEKDAYS[new Date(day).getUTCDay()]} ${day.slice(5)}: ${text}`;
+  // A todo that went into the report when it was finished is there already.
+  const reported = new Set(entries.map(({ day, text }) => `${day} ${text}`));
+  const unreported = todos.filter(({ day, text }) => !reported.has(`${day} ${text}`));
+  const blocks = [
+    titleOf(facts),
+    isEmpty(facts) ? "Nothing was recorded." : "",
+    section(
+      "Entries",
+      entries.flatMap((
+        { day, text, notes },
+      ) => [row(day, text), ...notes.map((note) => note.replace(/^ {0,2}/, "  "))]),
+    ),
+    section("Finished todos", unreported.map(({ day, text }) => row(day, oneLine(text)))),
+    ...[...Map.groupBy(commits, ({ repo }) => repo)].map(([repo, own]) =>
+      section(
+        `Commits in ${literal(basename(repo))}`,
+        own.map(({ day, subject, hash }) => row(day, `${literal(subject)} (${hash})`)),
+      )
+    ),
+    section(
+      "Agent sessions",
+      sessions.map(({ day, title, project, costUsd }) =>
+        row(day, `${literal(title, TITLE_COLUMNS)} (${literal(basename(project))}, ${priced(costUsd)})`)
+      ),
+    ),
+    section("Cost", cost?.calls ? [`All agents: ${count(cost.calls, "model call")}, ${priced(cost.costUsd)}.`] : []),
+  ];
+  return `${plain(blocks.filter(Boolean).join("\n\n"))}\n`;
+}
+
+function section(title: string, lines: string[]): string {
+  return lines.length ? `## ${title}\n\n${lines.join("\n")}` : "";
+}
+
+function priced(costUsd: number | null): string {
+  return costUsd === null ? "cost unknown" : dollars(costUsd);
+}
+
+/** Text that was not written as Markdown, kept from becoming HTML, a link or an image. Code spans stay. */
+function literal(text: string, columns?: number): string {
+  return oneLine(text, columns).replace(
+    /(?<!`)`[^`]+`(?!`)|[\\<`]|(?<=\])[(:]/g,
+    (part) => part.length > 1 ? part : `\\${part}`,
+  );
+}

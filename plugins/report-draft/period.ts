@@ -1,0 +1,42 @@
+// Which days a draft covers.
+import { addDays, needDay, parseDay } from "../_kit/day.ts";
+import { JigError } from "../_kit/error.ts";
+import { shellQuote } from "../_kit/text.ts";
+
+/** Local days, both included. */
+export interface Period {
+  since: string;
+  until: string;
+}
+
+export interface PeriodArgs {
+  period: string[];
+  since?: string;
+  until?: string;
+}
+
+/** A number stands for that week of the report. */
+export function periodOf({ period, since, until }: PeriodArgs, today: string): Period | number {
+  const word = period.join(" ").toLowerCase();
+  if (since !== undefined || until !== undefined) {
+    if (word) throw new JigError("usage", "Give either a PERIOD, or --since and --until.");
+    const last = until === undefined ? today : needDay(until);
+    const first = since === undefined ? addDays(last, -6) : needDay(since);
+    if (first > last) throw new JigError("usage", `--since ${first} is after the last day, ${last}.`);
+    return { since: first, until: last };
+  }
+  // Seven days and not a calendar week, so that a weekly job covers every day once, whichever day it runs on.
+  if (word === "" || word === "week") return { since: addDays(today, -6), until: today };
+  const day = word === "day" || word === "today" ? today : word === "yesterday" ? addDays(today, -1) : parseDay(word);
+  if (day) return { since: day, until: day };
+  if (/^week ?\d+$/.test(word)) return Number(word.slice(4));
+  throw new JigError(
+    "usage",
+    `"${period.join(" ")}" is no period: use week, day, yesterday, a date like 2026-03-09, or a week like week3. ` +
+      `To record these words as an entry: jig report -- ${["draft", ...period].map(shellQuote).join(" ")}`,
+  );
+}
+
+export function covers({ since, until }: Period, day: string): boolean {
+  return day >= since && day <= until;
+}
