@@ -11,4 +11,6 @@ export const registry: Registry = {
   report: () => import("./report/mod.ts"),
   "report-sync": () => import("./report-sync/mod.ts"),
   patch: () => import("./patch/mod.ts"),
+  "report-draft": () => import("./report-draft/mod.ts"),
+  schedule: () => import("./schedule/mod.ts"),
 };

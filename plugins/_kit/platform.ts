@@ -22,4 +22,6 @@ export const platform = {
       name,
     ) => [name, name.endsWith("gnome-terminal") ? "--" : "-e"]);
   },
+  /** What starts scheduled jobs, where the system leaves no choice to make. */
+  scheduler: mac ? "launchd" as const : undefined,
 };

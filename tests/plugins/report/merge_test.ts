@@ -49,7 +49,7 @@ Deno.test("a merge holds just the lines that were added or that neither side del
         ? [...lines, on(day, `${name}${i}`), `  note ${name}${i}`]
         : lines.toSpliced(lines[place]?.startsWith(" ") ? 1 : place, 0, on(day, `${name}${i}`));
     }, lines);
-  holds(steps, steps, steps, (first, left, right) => {
+  return holds(steps, steps, steps, (first, left, right) => {
     const base = change([WEEK], first, "b"), ours = change(base, left, "o"), theirs = change(base, right, "t");
     const expected = [...new Set([...ours, ...theirs])].filter((line) =>
       !base.includes(line) || (ours.includes(line) && theirs.includes(line))
@@ -62,7 +62,7 @@ Deno.test("a merge holds just the lines that were added or that neither side del
 });
 
 Deno.test("any text becomes one entry and no header", () => {
-  holds(textOf(["a", " ", "\n", "\r", "\r\n", WEEK, on(12, ""), "【", "\u2028"]), (text) => {
+  return holds(textOf(["a", " ", "\n", "\r", "\r\n", WEEK, on(12, ""), "【", "\u2028"]), (text) => {
     const { weeks, entries } = parse(linesOf(file(...entryOf("2026-03-13", text))));
     assert.deepEqual([weeks, entries.map(({ day }) => day)], [[], ["2026-03-13"]]);
   });

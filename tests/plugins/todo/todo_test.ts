@@ -99,16 +99,19 @@ Deno.test("the agent reads the lists freely, asks before it writes, and pays lit
 });
 
 Deno.test("whatever is done to a list, an id stays with its text and is never used again", () => {
-  holds(fc.array(fc.tuple(fc.constantFrom("add", "rm", "move", "done"), fc.nat(20)), { size: "medium" }), (steps) => {
-    const list = { lastId: 0, items: [], imported: [] }, expected = new Map();
-    let added = 0;
-    for (const [step, n] of steps) {
-      const id = list.items[n % list.items.length]?.id;
-      if (step === "add" || !id) expected.set(++added, add(list, `item ${added}`).text);
-      else if (step === "rm") remove(list, [id]), expected.delete(id);
-      else if (step === "move") move(list, id, `${n + 1}`);
-      else finish(list, [id]);
-    }
-    assert.deepEqual(new Map(list.items.map(({ id, text }) => [id, text])), expected);
-  });
+  return holds(
+    fc.array(fc.tuple(fc.constantFrom("add", "rm", "move", "done"), fc.nat(20)), { size: "medium" }),
+    (steps) => {
+      const list = { lastId: 0, items: [], imported: [] }, expected = new Map();
+      let added = 0;
+      for (const [step, n] of steps) {
+        const id = list.items[n % list.items.length]?.id;
+        if (step === "add" || !id) expected.set(++added, add(list, `item ${added}`).text);
+        else if (step === "rm") remove(list, [id]), expected.delete(id);
+        else if (step === "move") move(list, id, `${n + 1}`);
+        else finish(list, [id]);
+      }
+      assert.deepEqual(new Map(list.items.map(({ id, text }) => [id, text])), expected);
+    },
+  );
 });

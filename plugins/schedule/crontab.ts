@@ -1,0 +1,52 @@
+// One line of the user's crontab for each job. All other lines keep their very bytes.
+import { JigError } from "../_kit/error.ts";
+import { writeAtomic } from "../_kit/file.ts";
+import { byteLength, shellQuote } from "../_kit/text.ts";
+import type { ScheduleContext } from "./jobs.ts";
+import { control, type Launch, type Scheduler } from "./scheduler.ts";
+
+/** Vixie cron's limit. Some versions cut a longer command without a word. */
+const MAX_COMMAND = 998;
+
+/**
+ * cron reads `%` as a newline, and its versions differ on what they do to `\%` and `\\`. So `\%` stands outside quotes,
+ * where the shell gives `%` either way, and a closing quote follows every other backslash.
+ */
+export function cronQuote(word: string): string {
+  return word.split(/(%)|(?<=\\)/).filter(Boolean).map((part) => part === "%" ? "\\%" : shellQuote(part)).join("") ||
+    "''";
+}
+
+export function crontabLine({ name, times, argv, env }: Launch): string {
+  const assignments = Object.entries(env).map(([key, value]) => `${key}=${cronQuote(value)}`);
+  const command = `${[...assignments, ...argv.map(cronQuote)].join(" ")} # ${name}`;
+  if (byteLength(command) <= MAX_COMMAND) return `${times.expression} ${command}`;
+  throw new JigError("schedule", `The paths of jig and its folders pass cron's limit of ${MAX_COMMAND} bytes.`);
+}
+
+/** The crontab goes through files, because it need not be UTF-8. The one that was read stays, as a backup. */
+async function replace(context: ScheduleContext, name: string, line: string): Promise<void> {
+  const [before, after] = ["crontab.before", "crontab.after"].map((file) => `${context.folders.data}/${file}`);
+  const sh = (script: string, file: string): string[] => ["/bin/sh", "-c", script, "sh", file];
+  await control(context, "crontab -l", sh('crontab -l > "$1"', before), /no crontab for|can't open .*No such file/i);
+  const old = bytesAsText(Deno.readFileSync(before));
+  const kept = old.split(/(?<=\n)/).filter((own) => !own.trimEnd().endsWith(` # ${name}`)).join("");
+  const added = line && `${/[^\n]$/.test(kept) ? "\n" : ""}${line}\n`;
+  const text = kept + bytesAsText(new TextEncoder().encode(added));
+  if (text === old) return;
+  writeAtomic(after, Uint8Array.from(text, (char) => char.charCodeAt(0)), { mode: 0o600 });
+  await control(context, "crontab", sh('crontab - < "$1"', after));
+}
+
+function bytesAsText(bytes: Uint8Array): string {
+  return Array.from(bytes, (byte) => String.fromCharCode(byte)).join("");
+}
+
+export async function hasCrontab({ process }: ScheduleContext): Promise<boolean> {
+  return (await process.run("/bin/sh", ["-c", "command -v crontab"])).code === 0;
+}
+
+export const crontab: Scheduler = {
+  install: (context, launch) => replace(context, launch.name, crontabLine(launch)),
+  remove: (context, name) => replace(context, name, ""),
+};

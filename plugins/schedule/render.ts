@@ -1,0 +1,51 @@
+import type { View } from "jig";
+import { plain } from "../_kit/controls.ts";
+import { styleOf } from "../_kit/style.ts";
+import { table } from "../_kit/table.ts";
+import { localTime } from "../_kit/text.ts";
+import { commandLine, type Job } from "./jobs.ts";
+import type { Run } from "./runs.ts";
+
+export interface Listed extends Job {
+  next: string;
+  last: Omit<Run, "output"> | null;
+}
+
+function timeOf(iso: string): string {
+  return localTime(new Date(iso));
+}
+
+function outcomeOf({ status, exitCode }: Omit<Run, "output">): string {
+  return status === "failed" ? `failed (exit ${exitCode})` : status;
+}
+
+export function showAdded(job: Job & { next: string }): string {
+  return plain(`Added job ${job.id}: ${commandLine(job)}
+${job.scheduler} first runs it at ${timeOf(job.next)}, in ${job.cwd}.
+Try it now with \`jig schedule run ${job.id}\`.`);
+}
+
+export function showJobs(jobs: Listed[], { columns, color }: View): string {
+  if (!jobs.length) return 'No jobs. Add one, as in: jig schedule add "0 17 * * fri" -- report draft --save';
+  const rows = jobs.map((job) => [
+    job.id,
+    job.cron,
+    timeOf(job.next),
+    job.last ? outcomeOf(job.last) : "never",
+    commandLine(job),
+  ]);
+  return table(rows, { header: ["Id", "When", "Next run", "Last run", "Command"], columns, color });
+}
+
+export function showRuns(runs: Run[], { color }: View): string {
+  const { bold } = styleOf(color);
+  return runs.map((run) => {
+    const took = run.endedAt && run.status !== "skipped" &&
+      (Date.parse(run.endedAt) - Date.parse(run.startedAt)) / 1000;
+    const head = `Job ${run.job}, ${timeOf(run.startedAt)}: ${outcomeOf(run)}${
+      took ? ` after ${took.toFixed(1)} s` : ""
+    }`;
+    const output = `${run.cut ? "[The start was dropped.]\n" : ""}${plain(run.output).trimEnd()}`;
+    return `${bold(head)}\n${output.replace(/^(?=.)/gm, "  ")}`.trimEnd();
+  }).join("\n\n") || "No runs yet.";
+}

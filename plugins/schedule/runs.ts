@@ -1,0 +1,116 @@
+// Running a job, and the log of its runs.
+import { messageOf } from "../_kit/error.ts";
+import { ifExists, stat } from "../_kit/file.ts";
+import { openStore, type Store } from "../_kit/store.ts";
+import { randomId, tailBytes } from "../_kit/text.ts";
+import type { Job, ScheduleContext } from "./jobs.ts";
+
+/** With these two, a job's log stays near 5 MiB however long it lives. */
+const KEPT_RUNS = 20;
+const KEPT_BYTES = 256 * 1024;
+
+export interface Run {
+  job: string;
+  id: string;
+  startedAt: string;
+  endedAt: string | null;
+  /** `skipped`: the run before it was still going. `lost`: jig was killed, or the machine went down. */
+  status: "running" | "ok" | "failed" | "timed out" | "interrupted" | "skipped" | "lost";
+  exitCode: number | null;
+  /** Both streams, in the order that they were written. */
+  output: string;
+  /** Whether the start of the output was dropped. */
+  cut: boolean;
+}
+
+function baseOf({ folders }: ScheduleContext, id: string): string {
+  return `${folders.data}/runs/${id}`;
+}
+
+function openLog(context: ScheduleContext, id: string): Store<{ runs: Run[] }> {
+  return openStore(`${baseOf(context, id)}.json`, 1, () => ({ runs: [] as Run[] }));
+}
+
+export function removeLog(context: ScheduleContext, id: string): void {
+  for (const end of ["json", "json.lock", "pulse"]) ifExists(() => Deno.removeSync(`${baseOf(context, id)}.${end}`));
+}
+
+/** The system frees a lock however its holder ends. */
+function openLock(context: ScheduleContext, id: string, kind: "turn" | "pulse"): Deno.FsFile {
+  Deno.mkdirSync(`${context.folders.data}/runs`, { recursive: true });
+  return Deno.openSync(`${baseOf(context, id)}.${kind}`, { read: true, write: true, create: true, mode: 0o600 });
+}
+
+/** Oldest first. It asks the pulse and not the turn whether a run is alive, so that looking never makes one skip. */
+export function runsOf(context: ScheduleContext, id: string): Run[] {
+  if (!stat(`${baseOf(context, id)}.json`)) return [];
+  using pulse = openLock(context, id, "pulse");
+  const isIdle = pulse.tryLockSync(false);
+  return openLog(context, id).read().runs.map((run) => isIdle ? settled(run) : run);
+}
+
+function settled(run: Run): Run {
+  return run.status === "running" ? { ...run, status: "lost" } : run;
+}
+
+export async function runJob(context: ScheduleContext, job: Job, show: (text: string) => void): Promise<Run> {
+  const log = openLog(context, job.id), startedAt = new Date().toISOString();
+  const run: Run = {
+    job: job.id,
+    id: randomId(),
+    startedAt,
+    endedAt: null,
+    status: "running",
+    exitCode: null,
+    output: "",
+    cut: false,
+  };
+  const record = (others: (run: Run) => Run = (run) => run): Promise<unknown> =>
+    log.update((stored) => {
+      // Only the latest skip is kept, or those of one slow run would push all real runs out.
+      const isReplaced = ({ id, status }: Run): boolean =>
+        id === run.id || (status === "skipped" && run.status === status);
+      stored.runs = [...stored.runs.filter((other) => !isReplaced(other)).map(others), run].slice(-KEPT_RUNS);
+    });
+
+  using turn = openLock(context, job.id, "turn");
+  if (!turn.tryLockSync(true)) {
+    Object.assign(run, { status: "skipped", endedAt: startedAt });
+    await record();
+    return run;
+  }
+  using pulse = openLock(context, job.id, "pulse");
+  await pulse.lock(true);
+  await record(settled);
+  let output = "";
+  Object.assign(
+    run,
+    await execute(context, job, (text) => {
+      show(text);
+      output += text;
+      if (output.length > 4 * KEPT_BYTES) output = output.slice(-2 * KEPT_BYTES);
+    }),
+  );
+  run.output = tailBytes(output, KEPT_BYTES);
+  run.cut = run.output.length < output.length;
+  run.endedAt = new Date().toISOString();
+  await record();
+  return run;
+}
+
+async function execute(
+  { process, jig, signal }: ScheduleContext,
+  { command, cwd, env, timeoutMinutes }: Job,
+  onOutput: (text: string) => void,
+): Promise<Pick<Run, "status" | "exitCode">> {
+  try {
+    const args = ["-c", 'exec "$@" 2>&1', "sh", ...jig.command, ...command];
+    const options = { cwd, env, signal, timeoutMs: timeoutMinutes * 60_000, onStdout: onOutput };
+    const { code, timedOut } = await (await process.spawn("/bin/sh", args, options)).wait();
+    const status = timedOut ? "timed out" : signal.aborted ? "interrupted" : code === 0 ? "ok" : "failed";
+    return { status, exitCode: code };
+  } catch (error) {
+    onOutput(`jig: ${messageOf(error).replace("/bin/sh", "the job")}\n`);
+    return { status: "failed", exitCode: 1 };
+  }
+}
