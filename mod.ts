@@ -15,13 +15,16 @@
 import type { Agent } from "./lib/agent/agent.ts";
 import { type AgentSetup, startAgent } from "./lib/agent/create.ts";
 import { findPlace } from "./lib/config/folders.ts";
-import { loadWorkspace } from "./lib/config/workspace.ts";
+import { loadWorkspace, type Workspace } from "./lib/config/workspace.ts";
+import type { Hooks } from "./lib/hook/files.ts";
+import { findHooks } from "./lib/hook/load.ts";
 import { judge, sceneOf, toolNamed } from "./lib/permission/decide.ts";
 import type { Rules } from "./lib/permission/rules.ts";
 import type { Verdict } from "./lib/permission/verdict.ts";
 import type { CommandSpec } from "./lib/plugin/command.ts";
 import { extensionsOf } from "./lib/plugin/extensions.ts";
 import { PluginHost } from "./lib/plugin/host.ts";
+import { findSkills, type Skills } from "./lib/skill/load.ts";
 import type { ToolSpec } from "./lib/tool.ts";
 import { loadBuiltins } from "./plugins/builtins.ts";
 
@@ -29,14 +32,16 @@ export { defineTool } from "./lib/tool.ts";
 export { parseRules } from "./lib/permission/rules.ts";
 export { JigError } from "./plugins/_kit/error.ts";
 
-export type { Agent, AgentSetup, CommandSpec, Verdict };
+export type { Agent, AgentSetup, CommandSpec, Hooks, Skills, Verdict };
+export type { ShellHook } from "./lib/hook/files.ts";
+export type { Skill } from "./lib/skill/load.ts";
 export type * from "./lib/agent/protocol.ts";
 export type * from "./lib/plugin/api.ts";
 export type * from "./lib/plugin/service_api.ts";
 export type { Delta } from "./lib/model/protocol.ts";
 export type { MessageRef } from "./lib/session/log.ts";
 export type { SessionSummary } from "./lib/session/store.ts";
-export type { HookEvent, HookFields, HookMessage, HookOutput, HookPayload } from "./lib/hook/hook.ts";
+export type { Attachment, HookEvent, HookFields, HookMessage, HookOutput, HookPayload } from "./lib/hook/hook.ts";
 export type { Retry } from "./lib/model/complete.ts";
 export type { Rule, RuleList, Rules } from "./lib/permission/rules.ts";
 export type { ParameterSpec } from "./lib/plugin/command.ts";
@@ -92,6 +97,10 @@ export interface Toolkit extends AsyncDisposable {
 
 const hosts = new WeakMap<Toolkit, PluginHost>();
 
+function workspaceOf({ cwd = Deno.cwd(), env = Deno.env.toObject() }: Surroundings): Promise<Workspace> {
+  return loadWorkspace(cwd, env);
+}
+
 /**
  * Makes an agent under the user's settings, keys and rules. Without a toolkit it has only the tools that it is given.
  *
@@ -104,11 +113,11 @@ const hosts = new WeakMap<Toolkit, PluginHost>();
  */
 export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
   const { toolkit, cwd, env } = options;
-  if (!toolkit) return await startAgent(await loadWorkspace(cwd ?? Deno.cwd(), env ?? Deno.env.toObject()), options);
+  if (!toolkit) return await startAgent(await workspaceOf(options), options, await loadBuiltins());
   const host = hosts.get(toolkit);
   if (!host) throw new TypeError("The toolkit must come from openToolkit.");
   if (cwd !== undefined || env) throw new TypeError("With a toolkit, give cwd and env to openToolkit.");
-  return await startAgent(host.workspace, options, extensionsOf(host));
+  return await startAgent(host.workspace, options, host.builtins, extensionsOf(host));
 }
 
 /**
@@ -122,8 +131,8 @@ export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
  * ```
  */
 export async function openToolkit(options: ToolkitOptions = {}): Promise<Toolkit> {
-  const { cwd = Deno.cwd(), env = Deno.env.toObject(), plugins: folders, onWarning: warn = () => {} } = options;
-  const host = await PluginHost.open(await loadWorkspace(cwd, env), await loadBuiltins(), { folders, log: warn });
+  const { plugins: folders, onWarning: warn = () => {} } = options;
+  const host = await PluginHost.open(await workspaceOf(options), await loadBuiltins(), { folders, log: warn });
   const toolkit: Toolkit = {
     commands: host.commands,
     run: async (command, args = {}, { signal = new AbortController().signal } = {}) =>
@@ -154,4 +163,32 @@ export function decide(
 ): Verdict {
   const scene = sceneOf(findPlace(where.cwd ?? Deno.cwd(), where.env ?? Deno.env.toObject()));
   return judge(rules, typeof tool === "string" ? toolNamed(tool) : tool, input, scene);
+}
+
+/**
+ * The bundled skills, the user's and the project's, for {@link createAgent}.
+ *
+ * ```ts
+ * import { createAgent, loadSkills } from "jig";
+ *
+ * await using agent = await createAgent({ skills: await loadSkills() });
+ * ```
+ */
+export async function loadSkills(where: Surroundings = {}): Promise<Skills> {
+  return await findSkills(await workspaceOf(where), (await loadBuiltins()).skills);
+}
+
+/**
+ * The user's shell hooks, and the project's if it is trusted, for {@link createAgent}.
+ *
+ * ```ts
+ * import { createAgent, loadHooks } from "jig";
+ *
+ * const found = await loadHooks();
+ * found.hooks.push({ event: "turn_end", command: "date >> turns.log" });
+ * await using agent = await createAgent({ hooks: found });
+ * ```
+ */
+export async function loadHooks(where: Surroundings = {}): Promise<Hooks> {
+  return await findHooks(await workspaceOf(where));
 }

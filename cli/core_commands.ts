@@ -21,6 +21,7 @@ const RULE_FLAGS: ParameterSpec[] = [
   { name: "deny", type: "string", value: "RULE", variadic: true, description: "Never allow it" },
   { name: "allow-all", description: "Allow all that no rule denies" },
 ];
+const NAME: ParameterSpec = { name: "name", required: true };
 const SESSION: ParameterSpec = {
   name: "id",
   description: "A session's id, or its start. Default: the project's latest",
@@ -47,6 +48,7 @@ export const CORE_COMMANDS: CoreCommand[] = [
     args: [{ name: "prompt", variadic: true }],
     flags: [
       { name: "model", short: "m", type: "string", description: "As provider/name[+key=value]" },
+      { name: "agent", type: "string", value: "NAME", description: "plan, or one that `jig agent` lists" },
       ...RULE_FLAGS,
       { name: "continue", short: "c", description: "Go on with the project's latest session" },
       { name: "session", type: "string", value: "ID", description: "Go on with this session" },
@@ -90,6 +92,32 @@ export const CORE_COMMANDS: CoreCommand[] = [
       description: `Take back an "always" answer`,
       args: [{ name: "rule", required: true }],
     },
+  ]),
+  ...family("Agent", () => import("./commands/agent.ts"), [
+    { name: "agent list", aliases: ["agent"], description: "List the agents that --agent can name" },
+  ]),
+  ...family("Agent", () => import("./commands/skill.ts"), [
+    { name: "skill list", aliases: ["skill"], description: "List the skills" },
+    { name: "skill show", description: "Show a skill's instructions", args: [NAME] },
+    {
+      name: "skill new",
+      description: "Start a skill of your own",
+      args: [NAME],
+      flags: [{ ...PROJECT, description: "In the project" }],
+    },
+  ]),
+  ...family("Agent", () => import("./commands/hook.ts"), [
+    { name: "hook list", aliases: ["hook"], description: "List the hooks" },
+    {
+      name: "hook test",
+      description: "Run the hooks of an event, and show what each answers",
+      args: [
+        { name: "event", required: true },
+        { name: "payload", description: `Fields for the event as JSON, such as '{"tool_name":"Read"}'` },
+      ],
+    },
+    { name: "hook enable", description: "Turn a bundled hook on", args: [NAME] },
+    { name: "hook disable", description: "Turn a bundled hook off", args: [NAME] },
   ]),
   ...family("Set-up", () => import("./commands/auth.ts"), [
     { name: "auth list", aliases: ["auth"], description: "Show which providers have a key" },

@@ -31,7 +31,11 @@ export class Transcript {
     if (event.type === "turn_start") this.#model = event.model;
     else if (event.type === "notice") warn(event.text);
     else if (event.type === "question") this.#asked.add(event.callId);
-    else if (event.type === "result") this.#finish(event);
+    else if (event.type === "tool_end" && event.isError) warn(`  ${event.text}`);
+    else if (event.type === "compacted") {
+      const how = event.summarised ? "Summarised the conversation" : "Shortened old results";
+      stderr.line(dim(`${how}: from about ${count(event.before, "token")} to ${count(event.after, "token")}.`));
+    } else if (event.type === "result") this.#finish(event);
     else if (event.type === "retry") {
       warn(
         `${event.reason} Trying again in ${(event.waitMs / 1000).toFixed(1)} s (attempt ${

@@ -1,16 +1,30 @@
 // The build replaces this module with its result, so that the installed command parses no manifest when it starts.
+import { bundledHooks as hooks } from "../hooks/mod.ts";
 import type { Builtins } from "../lib/plugin/host.ts";
 import { parseManifest } from "../lib/plugin/manifest.ts";
+import { parseSkill } from "../lib/skill/load.ts";
 import { registry } from "./registry.ts";
+
+/** The folders of `skills/`. */
+const SKILLS = ["debug-failure", "review-change", "write-plugin"];
+
+async function textOf(path: string): Promise<string> {
+  return (await import(import.meta.resolve(path), { with: { type: "text" } })).default;
+}
 
 export async function loadBuiltins(): Promise<Builtins> {
   const manifests = await Promise.all(
-    Object.keys(registry).map(async (name) => {
-      const url = import.meta.resolve(`./${name}/plugin.yaml`);
-      return parseManifest((await import(url, { with: { type: "text" } })).default, url);
-    }),
+    Object.keys(registry).map(async (name) =>
+      parseManifest(await textOf(`./${name}/plugin.yaml`), `${name}/plugin.yaml`)
+    ),
+  );
+  const skills = await Promise.all(
+    SKILLS.map(async (name) => ({
+      ...await parseSkill(await textOf(`../skills/${name}/SKILL.md`), name),
+      source: "bundled" as const,
+    })),
   );
   const main = decodeURIComponent(new URL("../cli/main.ts", import.meta.url).pathname);
   const command = [Deno.execPath(), "run", "--quiet", "-A", "--no-prompt", main];
-  return { manifests, workerEntry: import.meta.resolve("./worker.ts"), command };
+  return { manifests, skills, hooks, workerEntry: import.meta.resolve("./worker.ts"), command };
 }

@@ -13,4 +13,6 @@ export const registry: Registry = {
   patch: () => import("./patch/mod.ts"),
   "report-draft": () => import("./report-draft/mod.ts"),
   schedule: () => import("./schedule/mod.ts"),
+  rules: () => import("./rules/mod.ts"),
+  slash: () => import("./slash/mod.ts"),
 };

@@ -36,13 +36,15 @@ function hideLazyImports(code: string): string {
 export async function bundle(outdir: string, launcher?: string): Promise<void> {
   const scratch = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "jig-build-" }));
   const source = (path: string): string => import.meta.resolve(`../${path}`);
-  const { manifests } = await loadBuiltins();
+  const { manifests, skills } = await loadBuiltins();
   const imports = { ...config.imports, jig: source("mod.ts"), [source("plugins/builtins.ts")]: "./builtins.js" };
   const files = {
     "main.js": `import ${JSON.stringify(source("cli/main.ts"))};`,
     "worker.js": `import ${JSON.stringify(source("plugins/worker.ts"))};`,
-    "builtins.js": `export const loadBuiltins = async () => ({
-      manifests: JSON.parse(${JSON.stringify(JSON.stringify(manifests))}),
+    "builtins.js": `import { bundledHooks as hooks } from ${JSON.stringify(source("hooks/mod.ts"))};
+    export const loadBuiltins = async () => ({
+      hooks,
+      ...JSON.parse(${JSON.stringify(JSON.stringify({ manifests, skills }))}),
       workerEntry: import.meta.resolve("./worker.js"),
       command: [${launcher ? JSON.stringify(launcher) : "Deno.execPath()"}],
     });`,

@@ -1,4 +1,6 @@
 import { keysPath, keyStore } from "../../lib/config/keys.ts";
+import { findHooks } from "../../lib/hook/load.ts";
+import { findSkills } from "../../lib/skill/load.ts";
 import { chooseModel, mustHaveKey } from "../../lib/model/providers.ts";
 import { toolNamed } from "../../lib/permission/decide.ts";
 import { names } from "../../lib/permission/rules.ts";
@@ -53,12 +55,20 @@ const NEED_SETTINGS: Record<string, Check> = {
   async rules(cli) {
     const host = await cli.host();
     const { allow, deny } = host.workspace.rules;
-    const tools = [...extensionsOf(host).tools, toolNamed("WebFetch")];
+    const tools = [...extensionsOf(host).tools, ...["WebFetch", "LoadSkill", "RegisterHook", "Compact"].map(toolNamed)];
     const idle = [...allow, ...deny].filter((rule) =>
       !rule.tool.startsWith("mcp__") && !tools.some(({ name }) => names(rule, name))
     );
     if (idle.length) return { warning: `These rules name no known tool: ${idle.map(({ text }) => text).join(", ")}` };
     return `${allow.length} allow, ${deny.length} deny`;
+  },
+  async skills(cli) {
+    const { skills, warnings } = await findSkills(await cli.workspace(), cli.builtins.skills);
+    return warnings.length ? { warning: warnings.join("\n") } : count(skills.length, "skill");
+  },
+  async hooks(cli) {
+    const { hooks, warnings } = await findHooks(await cli.workspace());
+    return warnings.length ? { warning: warnings.join("\n") } : count(hooks.length, "hook");
   },
   async model(cli) {
     const { spec, baseUrl, protocol } = mustHaveKey(await chooseModel(await cli.workspace()));

@@ -16,6 +16,7 @@ import { type RuleFlags, rulesFromFlags } from "./rule_flags.ts";
 interface Args extends RuleFlags {
   prompt: string[];
   model?: string;
+  agent?: string;
   continue: boolean;
   session?: string;
   image: string[];
@@ -46,14 +47,20 @@ async function prepare(args: Args, cli: Cli): Promise<{ agent: Agent; prompt: Ag
   const text = [args.prompt.join(" "), await readPiped()].filter((part) => part?.trim()).join("\n\n");
   if (!text) throw new JigError("usage", `Say what to do, as in: jig run "Fix the failing test"`);
   const host = await cli.host();
-  const agent = await startAgent(host.workspace, {
-    model: args.model,
-    rules,
-    session: args.continue ? "latest" : args.session,
-    interactive: isInteractive(),
-    maxCostUsd: args["max-cost"],
-    maxSteps: args["max-steps"],
-  }, extensionsOf(host));
+  const agent = await startAgent(
+    host.workspace,
+    {
+      model: args.model,
+      agent: args.agent,
+      rules,
+      session: args.continue ? "latest" : args.session,
+      interactive: isInteractive(),
+      maxCostUsd: args["max-cost"],
+      maxSteps: args["max-steps"],
+    },
+    host.builtins,
+    extensionsOf(host),
+  );
   return { agent, prompt: { type: "prompt", text, images: images.length ? images : undefined } };
 }
 

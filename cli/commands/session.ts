@@ -30,7 +30,7 @@ function load({ id }: { id?: string }, { place }: Cli): Exported {
     created,
     model: session.model ?? null,
     ...session.spend,
-    messages: session.messages,
+    messages: session.history,
   };
 }
 

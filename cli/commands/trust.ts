@@ -1,5 +1,12 @@
-import { checkTrust, fingerprint, projectStore, updateProject } from "../../lib/config/trust.ts";
+import { fingerprint, type Watched } from "../../lib/config/fingerprint.ts";
+import { checkTrust, projectStore, updateProject } from "../../lib/config/trust.ts";
 import { loadWorkspace } from "../../lib/config/workspace.ts";
+import { findHooks } from "../../lib/hook/load.ts";
+import { wildcard } from "../../lib/permission/rules.ts";
+import type { Manifest } from "../../lib/plugin/manifest.ts";
+import { listFolder } from "../../plugins/_kit/file.ts";
+import { basename, dirname, resolve, shorten } from "../../plugins/_kit/path.ts";
+import { walk } from "../../plugins/_kit/walk.ts";
 import { visible } from "../../plugins/_kit/controls.ts";
 import type { CoreHandler } from "../cli.ts";
 
@@ -10,6 +17,28 @@ interface Status {
   covers: string[];
   /** The allow rules that it lets take effect. */
   allows: string[];
+  /** The hooks that it lets run. */
+  runs: string[];
+}
+
+/** A project can be a home folder or a whole disk, so the search for nested files has a bound. */
+const MAX_SEARCHED = 200_000;
+
+/** The files that plugins would run something from. Those in the root count even if git ignores them. */
+function findWatched(project: string, manifests: Manifest[]): Watched {
+  const wishes = manifests.flatMap(({ trust = [] }) => trust);
+  const everywhere = walk(project, { project }).take(wishes.some(({ anywhere }) => anywhere) ? MAX_SEARCHED : 0)
+    .map(({ path }) => shorten(path, project)).toArray();
+  return Object.fromEntries(wishes.flatMap(({ files, runs = "[^]+", anywhere }) =>
+    files.flatMap((name) => {
+      const folder = dirname(resolve(project, name));
+      const inRoot = listFolder(folder).filter((entry) => !entry.isDirectory && wildcard(basename(name), entry.name));
+      const nested = anywhere ? everywhere.filter((path) => wildcard(`*/${name}`, path)) : [];
+      return [...inRoot.map((entry) => shorten(`${folder}/${entry.name}`, project)), ...nested].map((
+        path,
+      ) => [path, runs]);
+    })
+  ));
 }
 
 export const handlers: Record<string, CoreHandler> = {
@@ -18,24 +47,28 @@ export const handlers: Record<string, CoreHandler> = {
       const { place } = cli;
       const { project } = place;
       if (revoke) {
-        await updateProject(place, (record) => delete record.trusted);
-        return { project, trusted: false, covers: [], allows: [] };
+        await updateProject(place, (record) => record.trusted = record.watched = undefined);
+        return { project, trusted: false, covers: [], allows: [], runs: [] };
       }
-      const hashes = await fingerprint(place);
+      const watched = findWatched(project, cli.builtins.manifests);
+      const hashes = await fingerprint(place, watched);
       // Loading it as if trusted refuses broken settings before they are vouched for.
-      const { rules } = await loadWorkspace(place.cwd, place.env, { trusted: true, changed: [] });
-      if (!show) await updateProject(place, (record) => record.trusted = hashes);
+      const workspace = await loadWorkspace(place.cwd, place.env, { trusted: true, changed: [] });
+      const { hooks } = await findHooks(workspace);
+      const runs = hooks.filter(({ level }) => level === "project").map(({ event, command }) => `${event}: ${command}`);
+      if (!show) await updateProject(place, (record) => Object.assign(record, { trusted: hashes, watched }));
       const { trusted } = await checkTrust(place, projectStore(place).read().projects[project]);
-      const allows = rules.allow.filter(({ base }) => base === project).map(({ text }) => text);
-      return { project, trusted, covers: Object.keys(hashes).sort(), allows };
+      const allows = workspace.rules.allow.filter(({ base }) => base === project).map(({ text }) => text);
+      return { project, trusted, covers: Object.keys(hashes).sort(), allows, runs };
     },
-    render({ project, trusted, covers, allows }: Status, { args }) {
+    render({ project, trusted, covers, allows, runs }: Status, { args }) {
       const list = (title: string, items: string[]): string[] =>
         items.length ? [title, ...items.map((item) => `  ${item}`)] : [];
       const lines = [
         `${project} is ${trusted ? "trusted" : "not trusted"}.`,
         ...list("Trust covers these, and lapses when one of them changes:", covers),
         ...list("They let the model do this without asking:", allows),
+        ...list("They run these hooks, with all your authority:", runs),
       ];
       if (!covers.length && !args.revoke) {
         lines.push("Nothing in it runs or loosens a rule yet. Trust lapses when something does.");

@@ -2,6 +2,7 @@
 import { JigError, kindOf, messageOf } from "../../plugins/_kit/error.ts";
 import { randomId } from "../../plugins/_kit/text.ts";
 import { updateProject } from "../config/trust.ts";
+import { preload } from "../model/complete.ts";
 import { mustHaveKey, resolveModel } from "../model/providers.ts";
 import { joinRules, parseRules } from "../permission/rules.ts";
 import { INTERRUPTED, type StoredMessage } from "../session/message.ts";
@@ -9,7 +10,10 @@ import { Bus } from "./bus.ts";
 import { type Conversation, fire, post } from "./conversation.ts";
 import { runTurn } from "./loop.ts";
 import type { AgentCommand, AgentEvent, Answer, Question, Result, SubscribeOptions } from "./protocol.ts";
-import { type Input, Turn } from "./turn.ts";
+import { profileNamed } from "./profile.ts";
+import { systemPrompt } from "./prompt.ts";
+import { compactNow } from "./room.ts";
+import { Turn } from "./turn.ts";
 
 /** A conversation with a model that can use tools. */
 export interface Agent extends AsyncDisposable {
@@ -32,14 +36,15 @@ export interface Agent extends AsyncDisposable {
 export class Engine implements Agent {
   readonly #conversation: Conversation;
   readonly #bus: Bus;
-  readonly #reminders: string[] = [];
+  /** The agent that a `switch` named. Its file is read when the next turn starts. */
+  #nextAgent: string | undefined;
   readonly #questions = new Map<string, (answer: Answer) => void>();
   #running: { turn: Turn; result: Promise<Result> } | undefined;
   #started = false;
   #closed: Promise<void> | undefined;
 
   /** Unless `interactive`, a call that needs approval is refused. */
-  constructor(setup: Omit<Conversation, "emit" | "ask">, interactive: boolean) {
+  constructor(setup: Omit<Conversation, "emit" | "ask">, interactive: boolean, warnings: string[]) {
     this.#bus = new Bus(setup.session.id);
     this.#conversation = {
       ...setup,
@@ -49,7 +54,7 @@ export class Engine implements Agent {
       },
       ask: interactive ? (question, signal) => this.#ask({ ...question, id: randomId() }, signal) : undefined,
     };
-    for (const text of [...setup.workspace.warnings, ...setup.session.warnings]) {
+    for (const text of warnings) {
       this.#bus.emit({ type: "notice", text });
     }
   }
@@ -79,16 +84,16 @@ export class Engine implements Agent {
     }
     switch (command.type) {
       case "prompt": {
-        this.#mustBeIdle();
-        const turn = new Turn(this.#conversation, this.#reminders);
-        this.#running = { turn, result: Promise.resolve().then(() => this.#play(turn, command)) };
-        return;
+        const [compacts, focus] = /^\/compact(?:\s+(.*))?$/s.exec(command.text) ?? [];
+        return compacts ? this.send({ type: "compact", focus }) : this.#start((turn) => runTurn(turn, command));
       }
+      case "compact":
+        return this.#start((turn) => (turn.system = systemPrompt(turn.conversation), compactNow(turn, command.focus)));
       case "steer":
         if (!this.#running) throw new JigError("idle", "No turn is running. Send a prompt instead.");
         return void this.#running.turn.steers.push(command);
       case "remind":
-        return void this.#reminders.push(command.text);
+        return void this.#conversation.reminders.push(command.text);
       case "cancel":
         this.#running?.turn.cancel();
         return this.#bus.release();
@@ -99,8 +104,11 @@ export class Engine implements Agent {
         throw new JigError("usage", `An answer is once, session, always or no, not ${JSON.stringify(command.answer)}.`);
       case "switch":
         this.#mustBeIdle();
-        this.#conversation.model = mustHaveKey(resolveModel(this.#conversation.workspace, command.model));
-        return void this.#bus.emit({ type: "model", model: this.model });
+        if (command.model) {
+          this.#conversation.model = mustHaveKey(resolveModel(this.#conversation.workspace, command.model));
+        }
+        this.#nextAgent = command.agent ?? this.#nextAgent;
+        return void this.#bus.emit({ type: "switch", model: this.model, agent: this.#agent });
       default:
         throw new JigError("usage", `There is no command ${JSON.stringify((command as AgentCommand).type)}.`);
     }
@@ -117,6 +125,7 @@ export class Engine implements Agent {
       await this.#running?.result;
       const scope = { conversation, signal: new AbortController().signal };
       if (this.#started) await fire(scope, "session_end", { messages: this.messages });
+      await conversation.processes.close();
       conversation.session.close();
       this.#bus.close();
     })();
@@ -132,19 +141,32 @@ export class Engine implements Agent {
     }
   }
 
-  async #play(turn: Turn, prompt: Input): Promise<Result> {
-    const { session, emit } = this.#conversation;
+  get #agent(): string {
+    return this.#nextAgent ?? this.#conversation.profile.name;
+  }
+
+  #start(work: (turn: Turn) => Promise<void>): void {
+    this.#mustBeIdle();
+    const turn = new Turn(this.#conversation);
+    this.#running = { turn, result: Promise.resolve().then(() => this.#play(turn, work)) };
+  }
+
+  async #play(turn: Turn, work: (turn: Turn) => Promise<void>): Promise<Result> {
+    const conversation = this.#conversation;
+    const { session, emit } = conversation;
     let error: Result["error"];
     try {
-      await emit({ type: "turn_start", model: this.model });
+      await emit({ type: "turn_start", model: this.model, agent: this.#agent });
       await this.#prepare(turn);
-      await runTurn(turn, prompt);
-      await fire(turn, "turn_end", { assistant_output: turn.text, messages: session.messages });
+      const { model, profile } = conversation;
+      await work(turn).finally(() => Object.assign(conversation, { model, profile }));
       session.flush();
     } catch (cause) {
-      error = turn.signal.aborted
+      const { aborted } = turn.signal;
+      error = aborted
         ? { kind: "interrupted", message: "Interrupted." }
         : { kind: kindOf(cause), message: messageOf(cause) };
+      if (!aborted) await fire(turn, "turn_end", { assistant_output: turn.text, is_error: true });
     }
     const result: Result = { type: "result", text: turn.text, sessionId: session.id, ...turn.spend };
     if (error) result.error = error;
@@ -156,7 +178,17 @@ export class Engine implements Agent {
 
   /** Records the model, and closes the calls that a crash left without a result. */
   async #prepare(turn: Turn): Promise<void> {
-    const { session } = this.#conversation;
+    const { session, workspace, reminders } = this.#conversation;
+    if (this.#nextAgent) {
+      const profile = await profileNamed(workspace, this.#nextAgent);
+      if (this.#conversation.profile.readOnly && !profile.readOnly) {
+        reminders.push("You are no longer limited to reading.");
+      }
+      if (profile.model) this.#conversation.model = mustHaveKey(resolveModel(workspace, profile.model));
+      [this.#conversation.profile, this.#nextAgent] = [profile, undefined];
+    }
+    // The SDK loads while the hooks and the plugins' workers are busy.
+    preload(this.#conversation.model);
     if (session.model !== this.model) session.record({ type: "model", model: this.model });
     const last = session.messages.findLastIndex((message) => message.role !== "tool");
     const [reply, ...results] = session.messages.slice(Math.max(0, last));
@@ -166,7 +198,8 @@ export class Engine implements Agent {
     }
     if (this.#started) return;
     this.#started = true;
-    turn.reminders.push(...(await fire(turn, "session_start", { messages: session.messages })).context);
+    const source = session.messages.length ? "resume" : "startup";
+    reminders.push(...(await fire(turn, "session_start", { messages: session.messages, source })).context);
   }
 
   async #ask(question: Question, signal: AbortSignal): Promise<Answer> {

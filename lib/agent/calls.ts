@@ -1,11 +1,12 @@
 // The way of a tool call: hooks, rules, the user, the tool, the cap, hooks again. Whatever goes wrong is a result.
 import { JigError, messageOf } from "../../plugins/_kit/error.ts";
-import { isRecord, shellQuote } from "../../plugins/_kit/text.ts";
-import { judge, sceneOf } from "../permission/decide.ts";
+import { isRecord, randomId, shellQuote } from "../../plugins/_kit/text.ts";
+import type { Attachment, HookOutcome } from "../hook/hook.ts";
 import type { Verdict } from "../permission/verdict.ts";
 import { findFault } from "../schema.ts";
 import { INTERRUPTED, type ToolCall, type ToolMessage } from "../session/message.ts";
 import { type AgentTool, fire, post, type Scope } from "./conversation.ts";
+import { gate } from "./gate.ts";
 import { capOutput } from "./output.ts";
 import { titleOf, type ToolContext, type ToolOutput } from "../tool.ts";
 
@@ -30,16 +31,39 @@ export async function runCalls(scope: Scope, calls: ToolCall[]): Promise<ToolMes
     const alone = effect !== "none" && effect !== "read";
     if (alone) await settle();
     const call = { ...asked };
-    const ready = await admit(scope, call).catch((error): Ready => () => Promise.reject(error));
-    running.push({ call, output: ready().catch((error) => ({ text: failure(scope, error), isError: true })) });
+    running.push({ call, ...await start(scope, call) });
     if (alone) await settle();
   }
   await settle();
   return results;
 }
 
-function failure({ signal }: Scope, error: unknown): string {
-  return signal.aborted ? INTERRUPTED : messageOf(error);
+/** Makes a call on the user's behalf. It takes the same way as the model's calls, but its result is not stored. */
+export async function runAside(scope: Scope, { tool, input }: Attachment): Promise<ToolMessage> {
+  const call = { id: `aside_${randomId()}`, name: tool, input };
+  const result = await conclude(scope, call, await (await start(scope, call)).output);
+  await scope.conversation.emit({
+    type: "tool_end",
+    callId: call.id,
+    text: result.content,
+    isError: Boolean(result.isError),
+  });
+  return result;
+}
+
+/** Resolves once the call is running, or has been refused. */
+async function start(scope: Scope, call: ToolCall): Promise<{ output: Promise<ToolOutput> }> {
+  const ready = await admit(scope, call).catch((error): Ready => () => Promise.reject(error));
+  return {
+    output: ready().catch((error) => ({ text: scope.signal.aborted ? INTERRUPTED : messageOf(error), isError: true })),
+  };
+}
+
+function afterHooks(verdict: Verdict, permission: HookOutcome["permission"]): Verdict {
+  if (permission === "ask" && verdict.decision === "allow") {
+    return { decision: "ask", reason: "A hook wants it approved." };
+  }
+  return permission === "allow" && verdict.rules ? { decision: "allow", reason: "A hook approved it." } : verdict;
 }
 
 /** Settles whether the call may run, and leaves the final arguments in `call`. It throws the reason if not. */
@@ -67,7 +91,7 @@ async function admit(scope: Scope, call: ToolCall): Promise<Ready> {
   if (fault) throw new JigError("tool", `The arguments of ${tool.name} are not valid. ${fault}`);
   const progress = (text: string): void => void emit({ type: "tool_progress", callId: call.id, text });
   const context = { ...scope, sessionId: session.id, callId: call.id, cwd: workspace.cwd, progress };
-  const verdict = judge(conversation.rules, tool, input, sceneOf(workspace));
+  const verdict = afterHooks(gate(conversation, tool, input), before?.permission);
   if (verdict.decision === "deny") throw new JigError("refused", `Not run. ${verdict.reason}`);
   if (verdict.decision === "ask") await approve(tool, input, verdict, context);
 
@@ -103,6 +127,7 @@ async function approve(
     throw new JigError("refused", `Not run: it needs approval, and nobody is here to give it. ${reason}${fix}`);
   }
   const diff = await unlessAbandoned(Promise.try(() => tool.preview?.(input, context)), signal);
+  await fire(context, "notification", { message: `${tool.name} needs your approval.` });
   const { answer, note } = await conversation.ask({ callId, tool: tool.name, input, reason, rules, diff }, signal);
   if (answer === "no") {
     throw new JigError("refused", `Not run: the user refused it${note ? `, and said: ${note}` : "."}`);
@@ -133,6 +158,9 @@ async function conclude(scope: Scope, call: ToolCall, output: ToolOutput): Promi
     is_error: Boolean(isError),
   });
   // A hook that redacts must not let the raw result through by failing.
+  if (after.failed && scope.signal.aborted) {
+    return { ...message, content: INTERRUPTED, isError: true, images: undefined };
+  }
   if (after.blocked) {
     return { ...message, content: `The result is withheld. ${after.blocked}`, isError: true, images: undefined };
   }

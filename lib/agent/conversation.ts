@@ -1,6 +1,7 @@
 // What the loop, its tools and its hooks share for as long as an agent is open.
 import type { Workspace } from "../config/workspace.ts";
 import {
+  type Attachment,
   type Hook,
   type HookEvent,
   type HookOutcome,
@@ -11,9 +12,12 @@ import {
 } from "../hook/hook.ts";
 import type { Model } from "../model/providers.ts";
 import type { Rules } from "../permission/rules.ts";
-import type { Message } from "../session/message.ts";
+import type { Message, StoredMessage } from "../session/message.ts";
 import type { Session } from "../session/session.ts";
 import type { Tool, ToolContext } from "../tool.ts";
+import type { Processes } from "../process.ts";
+import type { Skill } from "../skill/load.ts";
+import type { Profile } from "./profile.ts";
 import type { Answer, EventBody, Question } from "./protocol.ts";
 
 export interface Conversation {
@@ -21,8 +25,18 @@ export interface Conversation {
   session: Session;
   model: Model;
   rules: Rules;
-  /** The system prompt, before handlers add to it. */
-  system: string;
+  profile: Profile;
+  /** A script's own instructions, in place of jig's or the user's. */
+  system?: string;
+  skills: Skill[];
+  /** Runs the hooks' commands. */
+  processes: Processes;
+  /** Reminders that no request has carried yet. */
+  reminders: string[];
+  /** The context window of each model, once it has been looked up or learnt. */
+  windows: Map<string, number>;
+  /** Set, to what the summary should keep, when the model has asked for one. */
+  wantsSummary?: string;
   tools: Map<string, AgentTool>;
   hooks: AgentHook[];
   limits: { maxSteps?: number; maxCostUsd?: number };
@@ -37,7 +51,11 @@ export interface Scope {
   signal: AbortSignal;
 }
 
-export type AgentTool = Tool<Record<string, unknown>, ToolContext & Scope>;
+export interface AgentTool extends Tool<Record<string, unknown>, ToolContext & Scope> {
+  /** Another call that this one amounts to. What denies that denies this. */
+  alsoJudgedAs?(input: Record<string, unknown>): Attachment | undefined;
+}
+
 export type AgentHook = Hook<Scope>;
 
 /** The fields of one event. `messages` is converted only if a hook is there to read it. */
@@ -46,17 +64,21 @@ type Fields = Omit<Partial<HookPayload>, "messages"> & { messages?: readonly Mes
 /** Runs the hooks of an event, and shows the user what they had to say. */
 export async function fire(scope: Scope, event: HookEvent, { messages, ...fields }: Fields = {}): Promise<HookOutcome> {
   const { hooks, workspace, session, emit } = scope.conversation;
-  const due = hooks.filter((hook) =>
-    hook.event === event && matches(hook, fields.tool_name) && hook.applies?.(scope) !== false
-  );
   const payload: HookPayload = { event, cwd: workspace.cwd, session_id: session.id, ...fields };
+  const due = hooks.filter((hook) =>
+    hook.event === event && matches(hook, payload) && hook.applies?.(payload, scope) !== false
+  );
   if (messages && due.length) payload.messages = messages.map(toHookMessage);
   const outcome = await runHooks(due, payload, scope);
+  scope.conversation.reminders.push(...outcome.reminders);
   if (!scope.signal.aborted) { for (const text of outcome.notices) await emit({ type: "notice", text }); }
   return outcome;
 }
 
 /** Stores a message, and then tells the subscribers. */
-export async function post({ session, emit }: Conversation, message: Message): Promise<void> {
+export async function post(
+  { session, emit }: Conversation,
+  message: Message & Pick<StoredMessage, "meta">,
+): Promise<void> {
   await emit({ type: "message", message: session.add(message) });
 }

@@ -3,58 +3,63 @@ import { JigError } from "../../plugins/_kit/error.ts";
 import { count, dollars } from "../../plugins/_kit/text.ts";
 import type { ToolCall, ToolMessage } from "../session/message.ts";
 import { fire, post } from "./conversation.ts";
+import { hear, hearSteer, loadCalls } from "./hear.ts";
+import { systemPrompt } from "./prompt.ts";
+import { withRoom } from "./room.ts";
 import { type Step, takeStep } from "./step.ts";
 import type { Input, Turn } from "./turn.ts";
 
 /** How often the same call may fail, or replies be unusable, with no call succeeding in between. */
 const MAX_FAILURES = 5;
 
-// The first request does not wait for the shell parser and the validator.
-let calls: Promise<typeof import("./calls.ts")> | undefined;
+/** How often a `turn_end` hook may keep one turn going. */
+const MAX_REPRIEVES = 3;
 
 /** Ends when the model has nothing more to do. It throws if a cancel, the provider or a limit ends the turn first. */
 export async function runTurn(turn: Turn, prompt: Input): Promise<void> {
   const { conversation, signal } = turn;
-  const refusal = await hear(turn, prompt);
-  if (refusal) throw new JigError("blocked", refusal);
-  const start = await fire(turn, "turn_start", { user_input: prompt.text, system_prompt: turn.system });
-  turn.system = [start.changed.system_prompt ?? turn.system, ...start.system].join("\n\n");
-  turn.reminders.push(...start.context);
+  const { reminders, session } = conversation;
+  await hear(turn, prompt);
+  const system = systemPrompt(conversation);
+  const start = await fire(turn, "turn_start", { user_input: prompt.text, system_prompt: system });
+  turn.system = [start.changed.system_prompt ?? system, ...start.system].join("\n\n");
+  reminders.push(...start.context, ...conversation.profile.reminder ? [conversation.profile.reminder] : []);
 
   const failures = new Map<string, number>();
-  for (let steps = 0;; steps++) {
+  for (let steps = 0, reprieves = 0;; steps++) {
     signal.throwIfAborted();
     checkLimits(turn, steps);
-    while (turn.steers.length) {
-      const refusal = await hear(turn, turn.steers.shift()!);
-      if (refusal) await conversation.emit({ type: "notice", text: refusal });
-    }
-    const step = await takeStep(turn);
+    while (turn.steers.length) await hearSteer(turn, turn.steers.shift()!);
+    const step = await withRoom(turn, () => takeStep(turn));
     const results = await answerCalls(turn, step);
     signal.throwIfAborted();
-    turn.reminders.push(...(await fire(turn, "step_end")).context);
+    reminders.push(...(await fire(turn, "step_end")).context);
     countFailures(failures, step, results);
-    if (!step.calls.length && !turn.steers.length) return;
-  }
-}
+    if (step.calls.length || turn.steers.length) continue;
 
-/** The one way in for the user's words. Gives the reason if a hook refused them. */
-async function hear(turn: Turn, { text, images }: Input): Promise<string | undefined> {
-  const { conversation } = turn;
-  const { messages } = conversation.session;
-  const { changed, context, blocked } = await fire(turn, "pre_send_message", { user_input: text, messages });
-  if (blocked) return `The message was not sent. ${blocked}`;
-  const content = changed.user_input ?? text;
-  await post(conversation, { role: "user", content, images });
-  turn.reminders.push(
-    ...context,
-    ...(await fire(turn, "post_send_message", { user_input: content, messages })).context,
-  );
+    const end = await fire(turn, "turn_end", {
+      assistant_output: turn.text,
+      messages: session.messages,
+      stop_hook_active: reprieves > 0,
+    });
+    const objection = end.failed ? undefined : end.blocked;
+    if (objection && reprieves++ < MAX_REPRIEVES) {
+      await post(conversation, { role: "user", content: `You are not done yet. ${objection}`, meta: { from: "hook" } });
+      continue;
+    }
+    if (objection) {
+      await conversation.emit({
+        type: "notice",
+        text: `A hook has kept this turn going ${MAX_REPRIEVES} times, so it ends now.`,
+      });
+    }
+    if (!turn.steers.length) return;
+  }
 }
 
 async function answerCalls(turn: Turn, step: Step): Promise<ToolMessage[]> {
   if (!step.calls.length) return [];
-  if (!step.fault) return await (await (calls ??= import("./calls.ts"))).runCalls(turn, step.calls);
+  if (!step.fault) return await (await loadCalls()).runCalls(turn, step.calls);
   for (const { id, name } of step.calls) {
     await post(turn.conversation, { role: "tool", callId: id, name, content: step.fault.text, isError: true });
   }

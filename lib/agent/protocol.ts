@@ -1,21 +1,24 @@
 // What goes into an agent and what comes out. All of it is plain JSON.
+import type { Attachment } from "../hook/hook.ts";
 import type { Retry } from "../model/complete.ts";
 import type { Image, Spend, StoredMessage } from "../session/message.ts";
 
 /** What an agent can be told. A refusal is a `JigError` whose `kind` is `busy`, `idle` or `usage`. */
 export type AgentCommand =
   /** Starts a turn. Refused with `busy` during one. */
-  | { type: "prompt"; text: string; images?: Image[] }
+  | { type: "prompt"; text: string; images?: Image[]; attach?: Attachment[] }
   /** Adds a message to the running turn, before its next step. Refused with `idle` outside one. */
-  | { type: "steer"; text: string; images?: Image[] }
+  | { type: "steer"; text: string; images?: Image[]; attach?: Attachment[] }
   /** Adds text to the next request and the rest of its turn. It is never stored. */
   | { type: "remind"; text: string }
   /** Ends the running turn, if there is one. */
   | { type: "cancel" }
   /** Answers a question. One that is no longer open is ignored. */
   | ({ type: "answer"; id: string } & Answer)
-  /** Goes on with another model. Refused with `busy` during a turn. */
-  | { type: "switch"; model: string };
+  /** Summarises the older conversation, as a turn of its own. The prompt `/compact` does the same. */
+  | { type: "compact"; focus?: string }
+  /** Goes on with another model or agent. Refused with `busy` during a turn. */
+  | { type: "switch"; model?: string; agent?: string };
 
 /** The user's decision about one call. */
 export interface Answer {
@@ -59,7 +62,7 @@ export interface Result extends Spend {
 
 /** An event, before it has its number. */
 export type EventBody =
-  | { type: "turn_start"; model: string }
+  | { type: "turn_start"; model: string; agent: string }
   /** A message was stored: the user's, the model's, or a tool's result. */
   | { type: "message"; message: StoredMessage }
   /** A piece of the reply that is arriving. */
@@ -68,11 +71,15 @@ export type EventBody =
   | ({ type: "retry" } & Retry)
   | { type: "tool_start"; callId: string; tool: string; title: string; input: Record<string, unknown> }
   | { type: "tool_progress"; callId: string; text: string }
+  /** A call on the user's behalf has ended. One of the model's ends with its `message`. */
+  | { type: "tool_end"; callId: string; text: string; isError: boolean }
+  /** Room was made in the context window. The sizes are in tokens. */
+  | { type: "compacted"; before: number; after: number; summarised: boolean }
   | ({ type: "question" } & Question)
   | ({ type: "answer"; id: string } & Answer)
   /** Something that the user should know, and that does not end the turn. */
   | { type: "notice"; text: string }
-  | { type: "model"; model: string }
+  | { type: "switch"; model: string; agent: string }
   /** The turn is over, and the agent already takes the next prompt. */
   | Result;
 

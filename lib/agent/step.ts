@@ -4,10 +4,11 @@ import { isRecord, parseJson, randomId } from "../../plugins/_kit/text.ts";
 import { fromHookMessages } from "../hook/hook.ts";
 import { complete, type Completion } from "../model/complete.ts";
 import type { ModelRequest } from "../model/protocol.ts";
-import { addSpend, type AssistantMessage, type Message, type Spend, type ToolCall } from "../session/message.ts";
+import { addSpend, type AssistantMessage, type ToolCall } from "../session/message.ts";
 import type { Session } from "../session/session.ts";
 import { TOOL_NAME } from "../tool.ts";
 import { fire, post } from "./conversation.ts";
+import { offers } from "./profile.ts";
 import type { Turn } from "./turn.ts";
 
 /** Ollama shortens a prompt that is too long without a word. No tokenizer gets this many characters into a token. */
@@ -23,15 +24,11 @@ export async function takeStep(turn: Turn): Promise<Step> {
   const { conversation, signal } = turn;
   const { model, session, emit } = conversation;
   const request = await buildRequest(turn);
-  const waste = (spend: Spend): void => {
-    session.recordSpend(model.id, spend);
-    addSpend(turn.spend, spend);
-  };
   const reply = await complete(model, request, {
     signal,
     onDelta: emit,
     onRetry: (retry) => emit({ type: "retry", ...retry }),
-    onWaste: waste,
+    onWaste: (spend) => turn.charge(spend),
   });
   const step = reply.finish ? parseCalls(reply, session) : { calls: [] };
   const heard = await fire(turn, "post_llm_response", { assistant_output: reply.text, messages: session.messages });
@@ -51,7 +48,7 @@ export async function takeStep(turn: Turn): Promise<Step> {
     addSpend(turn.spend, message);
     turn.text = message.content;
     await post(conversation, message);
-  } else if (reply.usage) waste({ usage: reply.usage, costUsd: reply.costUsd });
+  } else if (reply.usage) turn.charge({ usage: reply.usage, costUsd: reply.costUsd });
 
   const warning = warningAbout(reply, request, model.provider);
   if (warning) await emit({ type: "notice", text: warning });
@@ -59,9 +56,8 @@ export async function takeStep(turn: Turn): Promise<Step> {
 }
 
 async function buildRequest(turn: Turn): Promise<ModelRequest> {
-  const { session, tools, model } = turn.conversation;
-  turn.pinReminders();
-  const messages: Message[] = session.messages.map((message) => turn.reminded.get(message) ?? message);
+  const { session, tools, model, profile } = turn.conversation;
+  const messages = turn.messages();
   const { changed, injected, context, blocked } = await fire(turn, "pre_llm_request", {
     messages,
     system_prompt: turn.system,
@@ -75,7 +71,7 @@ async function buildRequest(turn: Turn): Promise<ModelRequest> {
       ...changed.messages ? fromHookMessages(changed.messages, messages) : messages,
       ...fromHookMessages(added, []),
     ],
-    tools: [...tools.values()],
+    tools: [...tools.values()].filter((tool) => offers(profile, tool)),
     cacheKey: session.id,
   };
 }
@@ -89,7 +85,7 @@ function parseCalls(reply: Completion, session: Session): Step {
     const input = typeof parsed === "string" ? parseJson(parsed) : parsed;
     const isSame = (call: ToolCall): boolean => call.id === id;
     const taken = calls.some(isSame) ||
-      session.messages.some((old) => old.role === "assistant" && old.calls?.some(isSame));
+      session.history.some((old) => old.role === "assistant" && old.calls?.some(isSame));
     if (!isRecord(input)) broken.push(name);
     calls.push({
       id: id && !taken ? id : `call_${randomId()}`,

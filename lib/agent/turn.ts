@@ -1,10 +1,12 @@
-import { type Image, type Message, noUsage, type Spend } from "../session/message.ts";
+import type { Attachment } from "../hook/hook.ts";
+import { addSpend, type Image, type Message, noUsage, type Spend, type StoredMessage } from "../session/message.ts";
 import type { Conversation, Scope } from "./conversation.ts";
 
 /** Something that the user said. */
 export interface Input {
   text: string;
   images?: Image[];
+  attach?: Attachment[];
 }
 
 /** The state of one turn, from a prompt to its result. */
@@ -14,30 +16,46 @@ export class Turn implements Scope {
   readonly signal: AbortSignal = this.#controller.signal;
   /** What the user said during the turn, waiting for the next step. */
   readonly steers: Input[] = [];
-  /** Reminders that no request has carried yet. The agent owns the list, since they may arrive between turns. */
-  readonly reminders: string[];
   /** Messages as this turn's requests show them: with reminders, which the log never holds. */
-  readonly reminded = new Map<Message, Message>();
+  readonly #reminded = new Map<Message, { texts: string[]; shown: Message }>();
   readonly spend: Spend = { usage: noUsage(), costUsd: 0 };
-  system: string;
+  system = "";
   /** The last thing that the model said. */
   text = "";
+  /** The size of the conversation after this turn's last attempt to compact it. */
+  compactedTo = 0;
 
-  constructor(conversation: Conversation, reminders: string[]) {
+  constructor(conversation: Conversation) {
     this.conversation = conversation;
-    this.reminders = reminders;
-    this.system = conversation.system;
+  }
+
+  /** Counts a model call that leaves no message. */
+  charge(spend: Spend): void {
+    this.conversation.session.recordSpend(this.conversation.model.id, spend);
+    addSpend(this.spend, spend);
   }
 
   cancel(): void {
     this.#controller.abort();
   }
 
-  /** A reminder stays on the message that it first went out with, so that the turn's requests share their prefix. */
-  pinReminders(): void {
-    const last = this.conversation.session.messages.at(-1);
-    if (!last || !this.reminders.length) return;
-    const tagged = this.reminders.splice(0).map((text) => `<system-reminder>\n${text}\n</system-reminder>`);
-    this.reminded.set(last, { ...last, content: [(this.reminded.get(last) ?? last).content, ...tagged].join("\n\n") });
+  /**
+   * The conversation as the next request shows it. A reminder stays on the message that it first went out with, so
+   * that the turn's requests share their prefix, unless a compaction has taken that message away.
+   */
+  messages(): Message[] {
+    const { session: { messages }, reminders } = this.conversation;
+    for (const [message, { texts }] of this.#reminded) {
+      if (messages.lastIndexOf(message as StoredMessage) >= 0) continue;
+      reminders.unshift(...texts);
+      this.#reminded.delete(message);
+    }
+    const last = messages.at(-1);
+    if (last && reminders.length) {
+      const texts = [...this.#reminded.get(last)?.texts ?? [], ...reminders.splice(0)];
+      const tagged = texts.map((text) => `<system-reminder>\n${text}\n</system-reminder>`);
+      this.#reminded.set(last, { texts, shown: { ...last, content: [last.content, ...tagged].join("\n\n") } });
+    }
+    return messages.map((message) => this.#reminded.get(message)?.shown ?? message);
   }
 }

@@ -36,6 +36,9 @@ export interface Settings {
   stall_timeout?: number;
   pass_env?: string[];
   disabled_tools?: string[];
+  disabled_skills?: string[];
+  bundled_hooks?: string[];
+  auto_compact?: boolean;
   plugins?: Record<string, Record<string, unknown>>;
 }
 
@@ -103,6 +106,9 @@ export const SETTINGS_SCHEMA: JsonSchema = object({
   stall_timeout: STALL,
   pass_env: listOf(TEXT, "Provider key variables that the agent's commands get all the same."),
   disabled_tools: listOf(TEXT, "Tools that the model is not offered."),
+  disabled_skills: listOf(TEXT, "Skills that are not loaded."),
+  bundled_hooks: listOf(TEXT, "The bundled hooks that are turned on."),
+  auto_compact: { type: "boolean", description: "Make room when the context window is nearly full. Default true." },
   plugins: mapOf({ type: "object" }, "Each plugin's own settings, by its name."),
 });
 
@@ -123,7 +129,10 @@ export async function parseChecked<T>(text: string, path: string, schema: JsonSc
   const keys = /Unknown key "([^"]*\.)?(api_?)?key"/i.test(fault)
     ? " Keys are stored by `jig auth set`, not here."
     : "";
-  throw new JigError("config", `${path}: ${fault}${keys}`);
+  throw new JigError(
+    "config",
+    `${path}: ${fault}${keys}${fault.startsWith('Unknown key "hooks"') ? " Hooks go in hooks.yaml." : ""}`,
+  );
 }
 
 /** A key with nothing after it, as is left when its entries are commented out, counts as absent. */

@@ -14,6 +14,8 @@ export const HOOK_EVENTS: readonly HookEvent[] = [
   "post_tool_execution",
   "step_end",
   "turn_end",
+  "pre_compact",
+  "notification",
   "session_end",
 ];
 
@@ -29,6 +31,8 @@ export type HookEvent =
   | "post_tool_execution"
   | "step_end"
   | "turn_end"
+  | "pre_compact"
+  | "notification"
   | "session_end";
 
 /** A message as handlers see it. */
@@ -73,8 +77,24 @@ export interface HookPayload extends HookFields {
   tool_name?: string;
   /** The call's id. */
   call_id?: string;
-  /** Whether the call failed or was refused. */
+  /** Whether the call failed or was refused; at `turn_end`, whether the turn failed. */
   is_error?: boolean;
+  /** At `session_start`: whether the conversation is new. */
+  source?: "startup" | "resume";
+  /** At `pre_compact`: whether somebody asked for it. */
+  trigger?: "auto" | "manual";
+  /** At `turn_end`: whether a handler has already kept this turn going. */
+  stop_hook_active?: boolean;
+  /** At `notification`: what the user is being asked. */
+  message?: string;
+}
+
+/** A call that is made on the user's behalf, such as reading a file that they mention. */
+export interface Attachment {
+  /** The tool's name. */
+  tool: string;
+  /** Its arguments. */
+  input: Record<string, unknown>;
 }
 
 /** What a handler answers. */
@@ -87,7 +107,15 @@ export interface HookOutput extends HookFields {
   additional_context?: string;
   /** Text for the user. */
   system_message?: string;
-  /** Stops what a `pre_` event announces. */
+  /** Text for the model that is never stored, whatever the event. */
+  reminder?: string;
+  /** At `pre_send_message`: calls whose results go with the message. They pass the hooks and the rules. */
+  attach?: Attachment[];
+  /** At `pre_send_message`: the agent and the model for this one turn. */
+  use?: { agent?: string; model?: string };
+  /** At `pre_tool_execution`: `ask` forces the question. A shell hook's `allow` spares it, but lifts no deny rule. */
+  permission?: "allow" | "ask";
+  /** Stops what a `pre_` event announces. At `turn_end` it keeps the turn going, and tells the model the reason. */
   abort?: boolean;
   /** Why it was stopped. */
   reason?: string;
@@ -97,12 +125,14 @@ export interface Hook<Context> {
   event: HookEvent;
   /** Names the hook in messages. */
   label: string;
-  /** A regular expression for the whole name of the tool. */
+  /** A regular expression for the whole of the event's subject: see {@link matches}. */
   matcher?: string;
   /** What a failure does. Default: it blocks a `pre_` event, and is only reported for any other. */
   onError?: "block" | "continue";
-  /** Whether the hook wants the event at all, in this context. */
-  applies?(context: Context): boolean;
+  /** Whether its `allow` counts. A plugin's never does. */
+  mayApprove?: boolean;
+  /** Whether the hook wants the event at all. */
+  applies?(payload: HookPayload, context: Context): boolean;
   run(payload: HookPayload, context: Context): Promise<HookOutput | undefined>;
 }
 
@@ -113,14 +143,22 @@ export interface HookOutcome {
   system: string[];
   context: string[];
   notices: string[];
+  reminders: string[];
+  attach: Attachment[];
+  use?: HookOutput["use"];
+  permission?: HookOutput["permission"];
   /** Why it must not go ahead. */
   blocked?: string;
+  /** Whether any handler failed. */
+  failed?: boolean;
 }
 
 const TEXT_FIELDS = ["user_input", "system_prompt", "assistant_output", "tool_arguments", "tool_result"] as const;
 
-export function matches(hook: Pick<Hook<unknown>, "matcher">, name: string | undefined): boolean {
-  return !hook.matcher || hook.matcher === "*" || name === undefined || new RegExp(`^(?:${hook.matcher})$`).test(name);
+/** A matcher tests the tool's name, or else how the session began, why it is compacted, or the user's message. */
+export function matches({ matcher }: Pick<Hook<unknown>, "matcher">, payload: HookPayload): boolean {
+  const subject = payload.tool_name ?? payload.source ?? payload.trigger ?? payload.user_input;
+  return !matcher || matcher === "*" || subject === undefined || new RegExp(`^(?:${matcher})$`, "s").test(subject);
 }
 
 /** Runs the hooks in order. Each sees what the ones before it replaced. */
@@ -129,7 +167,15 @@ export async function runHooks<Context>(
   payload: HookPayload,
   context: Context,
 ): Promise<HookOutcome> {
-  const outcome: HookOutcome = { changed: {}, injected: [], system: [], context: [], notices: [] };
+  const outcome: HookOutcome = {
+    changed: {},
+    injected: [],
+    system: [],
+    context: [],
+    notices: [],
+    reminders: [],
+    attach: [],
+  };
   for (const hook of hooks) {
     let output: HookOutput;
     try {
@@ -139,16 +185,28 @@ export async function runHooks<Context>(
         ? messageOf(error)
         : `${hook.label} failed: ${messageOf(error)}`;
       outcome.notices.push(failure);
+      outcome.failed = true;
       if ((hook.onError ?? (hook.event.startsWith("pre_") ? "block" : "continue")) === "continue") continue;
       return { ...outcome, blocked: failure };
     }
     if (output.system_message) outcome.notices.push(output.system_message);
     if (output.abort) {
-      return { ...outcome, blocked: `${hook.label} blocked it${output.reason ? `: ${output.reason}` : "."}` };
+      const blocked = `${hook.label} blocked it${output.reason ? `: ${output.reason}` : "."}`;
+      if (hook.event.startsWith("pre_") || hook.event === "turn_end") return { ...outcome, blocked, failed: false };
+      // What has happened cannot be stopped, so only the rest of the chain is.
+      return { ...outcome, notices: [...outcome.notices, ...output.reason ? [`${hook.label}: ${output.reason}`] : []] };
+    }
+    // An approval is for the arguments that its hook saw.
+    if (output.tool_arguments && outcome.permission === "allow") outcome.permission = undefined;
+    if (output.permission === "ask" || (output.permission === "allow" && hook.mayApprove && !outcome.permission)) {
+      outcome.permission = output.permission;
     }
     for (const field of [...TEXT_FIELDS, "messages"] as const) {
       if (output[field] != null && field in payload) Object.assign(outcome.changed, { [field]: output[field] });
     }
+    outcome.use = output.use ?? outcome.use;
+    outcome.attach.push(...output.attach ?? []);
+    if (output.reminder) outcome.reminders.push(output.reminder);
     outcome.injected.push(...output.inject_messages ?? []);
     if (output.append_system_prompt) outcome.system.push(output.append_system_prompt);
     if (output.additional_context) outcome.context.push(output.additional_context);
@@ -157,10 +215,15 @@ export async function runHooks<Context>(
 }
 
 function checked(output: HookOutput): HookOutput {
-  for (const field of [...TEXT_FIELDS, "append_system_prompt", "additional_context", "system_message"] as const) {
+  for (
+    const field of [...TEXT_FIELDS, "append_system_prompt", "additional_context", "system_message", "reminder"] as const
+  ) {
     if (typeof (output[field] ?? "") !== "string") throw new Error(`"${field}" in its answer must be a string.`);
   }
   if (!isRecord(parseJson(output.tool_arguments ?? "{}"))) throw new Error(`"tool_arguments" must hold a JSON object.`);
+  if (!(output.attach ?? []).every((call) => typeof call?.tool === "string" && isRecord(call.input))) {
+    throw new Error(`"attach" in its answer must be a list of {tool, input}.`);
+  }
   for (const list of [output.messages ?? [], output.inject_messages ?? []]) {
     if (Array.isArray(list) && list.every((message) => typeof message?.content === "string")) continue;
     throw new Error("the messages in its answer must be a list of {role, content}.");

@@ -12,7 +12,7 @@ const PROTOCOLS: Record<ProtocolName, () => Promise<{ protocol: Protocol }>> = {
   responses: () => import("./responses.ts"),
   anthropic: () => import("./anthropic.ts"),
 };
-const loaded = new Map<ProtocolName, Protocol>();
+const loaded = new Map<ProtocolName, Promise<{ protocol: Protocol }>>();
 
 const FIRST_WAIT_MS = 500;
 const LONGEST_BACKOFF_MS = 16_000;
@@ -43,10 +43,14 @@ export interface CompleteOptions {
 
 export type Completion = Omit<Reply, "costUsd"> & { costUsd: number | null };
 
+export function preload({ protocol }: Model): Promise<{ protocol: Protocol }> {
+  if (!loaded.has(protocol)) loaded.set(protocol, PROTOCOLS[protocol]());
+  return loaded.get(protocol)!;
+}
+
 /** Fails with a `ModelError`. After a cancel it gives what had arrived, with no `finish`. */
 export async function complete(model: Model, request: ModelRequest, options: CompleteOptions): Promise<Completion> {
   const { signal } = options;
-  if (!loaded.has(model.protocol)) loaded.set(model.protocol, (await PROTOCOLS[model.protocol]()).protocol);
   const paired = { ...request, messages: wellPaired(request.messages) };
   for (let attempt = 1;; attempt++) {
     const reply: Reply = { text: "", reasoning: "", calls: [] };
@@ -68,7 +72,7 @@ export async function complete(model: Model, request: ModelRequest, options: Com
 }
 
 async function stream(model: Model, request: ModelRequest, reply: Reply, options: CompleteOptions): Promise<void> {
-  const protocol = loaded.get(model.protocol)!;
+  const { protocol } = await preload(model);
   const deltas: Delta[] = [];
   const decode = protocol.decoder(reply, (type, text) => {
     if (typeof text !== "string" || !text) return;

@@ -5,7 +5,7 @@ import { canonical, type Word } from "./launchers.ts";
 import { decidePath } from "./paths.ts";
 import { isBare, names, type Rule, type Rules } from "./rules.ts";
 import { analyse, type ShellLine, type SimpleCommand } from "./shell_line.ts";
-import { allowedBy, ask, deniedBy, type Scene, type Verdict } from "./verdict.ts";
+import { allowedBy, ask, deniedBy, mustAsk, type Scene, type Verdict } from "./verdict.ts";
 
 /** Programs whose next word says what they do, so that a rule for the program alone would allow far too much. */
 const DISPATCHERS = new Set(
@@ -102,10 +102,10 @@ export function decideCommand(rules: Rules, tool: string, source: string, scene:
   const stop = files.find((file) => file?.decision === "deny") ??
     files.find((file) => file?.decision === "ask" && !file.rules);
   if (stop) return stop;
-  if (near) return ask(near);
+  if (near) return mustAsk(near);
   const hidden = files.includes(undefined) && "the file that it redirects is known only when it runs";
   const unchecked = (denials.length && line.blind[0]) || (rules.deny.some((rule) => rule.path) && hidden);
-  if (unchecked) return ask(`The line cannot be checked against the deny rules: ${unchecked}.`);
+  if (unchecked) return mustAsk(`The line cannot be checked against the deny rules: ${unchecked}.`);
 
   const everything = rules.allow.find((rule) => isBare(rule) && names(rule, tool));
   if (everything) return allowedBy(everything);

@@ -4,6 +4,7 @@ import { followLinks } from "../../plugins/_kit/file.ts";
 import { locate } from "../../plugins/_kit/path.ts";
 import type { Place } from "../config/folders.ts";
 import { keysPath } from "../config/keys.ts";
+import type { Trust } from "../config/trust.ts";
 import type { ToolSpec } from "../tool.ts";
 import { decideCommand } from "./commands.ts";
 import { decidePath } from "./paths.ts";
@@ -20,6 +21,8 @@ const STANDARD_TOOLS: Judged[] = [
   { name: "Glob", effect: "read", subject: { path: "path" } },
   { name: "Grep", effect: "read", subject: { path: "path" } },
   { name: "Bash", effect: "run", subject: { command: "command" } },
+  { name: "LoadSkill", effect: "none" },
+  { name: "Compact", effect: "none" },
   { name: "WebFetch", effect: "net", subject: { url: "url" } },
 ];
 
@@ -28,9 +31,14 @@ export function toolNamed(name: string): Judged {
   return STANDARD_TOOLS.find((tool) => tool.name === name) ?? { name, effect: "run" };
 }
 
-export function sceneOf({ cwd, project, home, folders }: Place): Scene {
-  const guarded = [folders.config, folders.data];
-  const readable = [`${folders.cache}/output`];
+/** `more` are further folders that may be read, such as those of skills. */
+export function sceneOf({ cwd, project, home, folders, trust }: Place & { trust?: Trust }, more: string[] = []): Scene {
+  // A trusted hook's script runs unasked, so a change to it must not come unasked too.
+  const scripts = Object.keys(trust?.record?.trusted ?? {}).filter((name) =>
+    !/^(\.jig\/|\.jcli\/|what runs in )/.test(name)
+  );
+  const guarded = [folders.config, folders.data, ...scripts.map((name) => `${project}/${name}`)];
+  const readable = [`${folders.cache}/output`, ...more];
   return { cwd, project, home, guarded, secret: [keysPath(folders)], readable, follow: followLinks };
 }
 

@@ -2,7 +2,7 @@
 import { ancestors, basename, dirname, isInside, locate, shorten } from "../../plugins/_kit/path.ts";
 import { platform } from "../../plugins/_kit/platform.ts";
 import { isBare, names, type Rule, type Rules, wildcard } from "./rules.ts";
-import { allowedBy, ask, deniedBy, type Scene, type Verdict } from "./verdict.ts";
+import { allowedBy, ask, deniedBy, mustAsk, type Scene, type Verdict } from "./verdict.ts";
 
 /** Whatever is written under these names can later run, or loosen the rules. */
 const GUARDED_NAMES = /\/\.(git|jig|jcli)(\/|$)/i;
@@ -46,9 +46,9 @@ export function decidePath(rules: Rules, tool: string, access: "read" | "write",
 
   const within = (places: string[]): boolean => places.some((place) => isInside(real, scene.follow(place)));
   if (access === "write" && (within(scene.guarded) || [written, real].some((path) => isGuarded(path, scene)))) {
-    return { decision: "ask", reason: `${shown} belongs to git or to jig's own settings, so writing it always asks.` };
+    return mustAsk(`${shown} belongs to git, or to jig's settings or hooks, so writing it always asks.`);
   }
-  if (within(scene.secret)) return { decision: "ask", reason: `${shown} holds API keys, so reading it always asks.` };
+  if (within(scene.secret)) return mustAsk(`${shown} holds API keys, so reading it always asks.`);
 
   const allowance = rules.allow.find((rule) =>
     (names(rule, tool) || (access === "read" && isKin(rule))) && (rule.path ? allows(rule, scene, real) : isBare(rule))

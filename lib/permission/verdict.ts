@@ -6,7 +6,7 @@ export interface Verdict {
   decision: "allow" | "ask" | "deny";
   /** Names the rule that decided, or the part of the call that no rule covers. */
   reason: string;
-  /** For `ask`: the narrow rules that would allow the call, if there are any. */
+  /** For `ask`: the narrow rules that would allow the call, if there are any. Absent if nothing but the user can. */
   rules?: string[];
 }
 
@@ -39,4 +39,9 @@ export function deniedBy(rule: Rule, what?: string): Verdict {
 
 export function ask(reason: string, ...rules: string[]): Verdict {
   return { decision: "ask", reason, rules };
+}
+
+/** A question that no rule and no hook can settle: only the user. */
+export function mustAsk(reason: string): Verdict {
+  return { decision: "ask", reason };
 }

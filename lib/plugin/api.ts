@@ -107,6 +107,8 @@ export interface Context<Settings = Record<string, unknown>> {
   home: string;
   /** Whether the user trusts the project. */
   trusted: boolean;
+  /** Whether the project is trusted, with this very `text` in a file that the manifest lists under `trust`. */
+  vouched(path: string, text: string): Promise<boolean>;
   /** The words that start jig from any folder, and jig's own folders. Knowing them grants nothing. */
   jig: { command: string[]; config: string; data: string; cache: string };
   /** The first words of jig's declared commands, which a provided name cannot shadow. */
@@ -149,6 +151,8 @@ export interface AgentContext<Settings = Record<string, unknown>> extends Contex
   sessionId: string;
   /** The id of the call, in a tool. */
   callId?: string;
+  /** Calls a tool on the user's behalf, through the hooks, the rules and any question. Needs `host: [tools]`. */
+  callTool(name: string, input: Record<string, unknown>): Promise<ToolOutput>;
   /** The plugin's own entries in this conversation. They are stored with it, and come back when it is resumed. */
   notes: {
     /** All of them, oldest first. */

@@ -1,8 +1,11 @@
 // Plugins as an agent sees them: tools and hooks like any other.
 import { JigError } from "../../plugins/_kit/error.ts";
+import { stat } from "../../plugins/_kit/file.ts";
+import { ancestors, dirname, isInside, locate } from "../../plugins/_kit/path.ts";
 import type { AgentHook, AgentTool, Scope } from "../agent/conversation.ts";
 import type { Extensions } from "../agent/create.ts";
-import type { HookOutput } from "../hook/hook.ts";
+import type { Place } from "../config/folders.ts";
+import type { HookOutput, HookPayload } from "../hook/hook.ts";
 import type { ToolOutput } from "../tool.ts";
 import { schemaOf, toolNameOf } from "./command.ts";
 import type { LoadedPlugin, PluginHost } from "./host.ts";
@@ -47,12 +50,16 @@ function toolsOf(host: PluginHost, plugin: LoadedPlugin): AgentTool[] {
 
 function hooksOf(host: PluginHost, plugin: LoadedPlugin): AgentHook[] {
   const { name, events = [] } = plugin.manifest;
-  return events.map(({ name: event, mode, matcher, needs_notes, on_error, timeout = EVENT_SECONDS }) => ({
+  return events.map(({ name: event, mode, matcher, needs_notes, needs_file, on_error, timeout = EVENT_SECONDS }) => ({
     event,
     label: `Plugin ${name}`,
     matcher,
     onError: mode === "observe" ? "continue" : on_error,
-    applies: ({ conversation }) => !needs_notes || conversation.session.notes(name).length > 0,
+    applies(payload, { conversation: { session, workspace } }) {
+      if (!(needs_notes || needs_file) || session.notes(name).length > 0) return true;
+      return needs_file !== undefined &&
+        (workspace.settings.plugins?.[name] !== undefined || isNear(needs_file, payload, workspace));
+    },
     async run(payload, scope) {
       const output = await watched(
         plugin,
@@ -63,6 +70,18 @@ function hooksOf(host: PluginHost, plugin: LoadedPlugin): AgentHook[] {
       return mode === "modify" ? output as HookOutput : undefined;
     },
   }));
+}
+
+function isNear(names: string[], { tool_arguments = "{}" }: HookPayload, place: Place): boolean {
+  const { file_path: file } = JSON.parse(tool_arguments);
+  const start = typeof file === "string" ? dirname(locate(file, place)) : place.cwd;
+  try {
+    return ancestors(start).some((folder) =>
+      isInside(folder, place.project) && names.some((name) => stat(`${folder}/${name}`))
+    );
+  } catch {
+    return false;
+  }
 }
 
 /** Makes one call into a plugin, which ends when the time is up or the turn is cancelled, whatever the plugin does. */

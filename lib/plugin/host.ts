@@ -2,6 +2,7 @@
 import { didYouMean, JigError } from "../../plugins/_kit/error.ts";
 import { readText } from "../../plugins/_kit/file.ts";
 import { locate } from "../../plugins/_kit/path.ts";
+import type { Bundled } from "../agent/create.ts";
 import { object } from "../config/settings.ts";
 import type { Layer, Workspace } from "../config/workspace.ts";
 import { Processes } from "../process.ts";
@@ -16,8 +17,8 @@ import { PluginWorker } from "./worker.ts";
 
 const MAX_WORKERS = 8;
 
-/** The plugins that ship with jig, and the module that every worker starts from. */
-export interface Builtins {
+/** All that ships with jig, and the module that every worker starts from. */
+export interface Builtins extends Bundled {
   manifests: Manifest[];
   workerEntry: string;
   /** The words that start jig. */

@@ -29,8 +29,13 @@ export interface EventSpec {
   name: HookEvent;
   /** Whether the handler's answer counts. */
   mode: "observe" | "modify";
-  /** A regular expression for the whole name of the tool. */
+  /** A regular expression for the whole name of the tool, or for the whole of the user's message. */
   matcher?: string;
+  /**
+   * Only if one of these paths exists in the project, in the folder of the call's `file_path` (or else the working
+   * folder) or above it; or if the plugin has settings or notes.
+   */
+  needs_file?: string[];
   /** Only in conversations that hold notes of this plugin, so that it is not started for nothing. */
   needs_notes?: boolean;
   /** What a failure does. Default: a `modify` handler blocks a `pre_` event, and all else goes on. */
@@ -59,6 +64,11 @@ export interface Manifest {
   tools?: (ToolSpec & { timeout?: number })[];
   /** The events that it handles. */
   events?: EventSpec[];
+  /**
+   * The project's files that it runs something from, which `jig trust` then covers: in the root, or with `anywhere` in
+   * any folder. `runs` is a regular expression for the parts that run, by default all. See `context.vouched`.
+   */
+  trust?: { files: string[]; runs?: string; anywhere?: boolean }[];
   /**
    * It has commands whose names are known only at run time. Help lists them only if one of the paths `listed_if`
    * exists, since asking starts the plugin.
@@ -95,9 +105,10 @@ export const MANIFEST_SCHEMA: JsonSchema = object({
     net: listOf(TEXT),
     env: listOf(TEXT),
     run: listOf(TEXT),
-    host: listOf({ ...TEXT, pattern: "^(permits|terminal|model|sessions|config|command:.+)$" }),
+    host: listOf({ ...TEXT, pattern: "^(permits|tools|terminal|model|sessions|config|command:.+)$" }),
   }),
   provides: object({ commands: { enum: [true] }, listed_if: listOf(TEXT) }, { required: ["commands"] }),
+  trust: listOf(object({ files: listOf(TEXT), runs: TEXT, anywhere: FLAG }, { required: ["files"] })),
   settings: mapOf({ type: "object" }),
   commands: listOf(object({
     name: WORDS,
@@ -124,6 +135,7 @@ export const MANIFEST_SCHEMA: JsonSchema = object({
     mode: { enum: ["observe", "modify"] },
     matcher: { ...TEXT, format: "regex" },
     needs_notes: FLAG,
+    needs_file: listOf(TEXT),
     on_error: { enum: ["block", "continue"] },
     timeout: SECONDS,
   }, { required: ["name", "mode"] })),

@@ -1,5 +1,6 @@
 // The one way out of a worker: services of the host, each checked against the grant on every call.
 import { JigError } from "../../plugins/_kit/error.ts";
+import { shorten } from "../../plugins/_kit/path.ts";
 import type { Conversation } from "../agent/conversation.ts";
 import { wildcard } from "../permission/rules.ts";
 import type { AgentContext, Context, Io } from "./api.ts";
@@ -51,10 +52,14 @@ export function contextFor(call: Call): Context | AgentContext {
   const { manifest, grant } = plugin;
   const { name } = manifest;
 
-  /** A service's code is loaded when one of its methods is first called. Without a `need`, it checks the grant itself. */
-  function lazy<S>(need: string | undefined, methods: (keyof S & string)[], load: () => S | Promise<S>): S {
+  function need(service: string): void {
+    if (!grant.host.includes(service)) throw missingGrant(name, `use "${service}"`, "permissions.host");
+  }
+
+  /** A service's code is loaded when one of its methods is first called. Without a name, it checks the grant itself. */
+  function lazy<S>(service: string | undefined, methods: (keyof S & string)[], load: () => S | Promise<S>): S {
     const entries = methods.map((method) => [method, async (...args: never[]) => {
-      if (need && !grant.host.includes(need)) throw missingGrant(name, `use "${need}"`, "permissions.host");
+      if (service) need(service);
       return await (await load() as Service)[method](...args);
     }]);
     return Object.fromEntries(entries);
@@ -66,6 +71,12 @@ export function contextFor(call: Call): Context | AgentContext {
     project: workspace.project,
     home: workspace.home,
     trusted: workspace.trust.trusted,
+    async vouched(path, text) {
+      const name = shorten(path, workspace.project);
+      const { watched, trusted } = workspace.trust.record ?? {};
+      const { hashParts, partsLabel } = await import("../config/fingerprint.ts");
+      return watched?.[name] !== undefined && trusted?.[partsLabel(name)] === await hashParts(text, watched[name]);
+    },
     jig: { command: host.builtins.command, ...workspace.folders },
     reserved: host.reserved,
     folders: ownFolders(workspace, name),
@@ -105,10 +116,14 @@ export function contextFor(call: Call): Context | AgentContext {
       },
     },
     async permits(tool, inputs) {
-      if (!grant.host.includes("permits")) throw missingGrant(name, 'use "permits"', "permissions.host");
-      const { judge, sceneOf, toolNamed } = await import("../permission/decide.ts");
-      const [rules, scene] = [conversation?.rules ?? workspace.rules, sceneOf(workspace)];
-      return inputs.map((input) => judge(rules, conversation?.tools.get(tool) ?? toolNamed(tool), input, scene));
+      need("permits");
+      const [{ toolNamed }, { gate }, { BUILD }] = await Promise.all([
+        import("../permission/decide.ts"),
+        import("../agent/gate.ts"),
+        import("../agent/profile.ts"),
+      ]);
+      const where = conversation ?? { workspace, rules: workspace.rules, profile: BUILD, skills: [] };
+      return inputs.map((input) => gate(where, conversation?.tools.get(tool) ?? toolNamed(tool), input));
     },
   };
   if (!conversation) return context;
@@ -117,5 +132,13 @@ export function contextFor(call: Call): Context | AgentContext {
     read: () => Promise.resolve(session.notes(name)),
     add: (data) => Promise.try(() => session.record({ type: "note", plugin: name, data })),
   };
-  return { ...context, sessionId: session.id, callId, notes };
+  const callTool: AgentContext["callTool"] = async (tool, input) => {
+    need("tools");
+    const { content, isError, images } = await (await import("../agent/calls.ts")).runAside({ conversation, signal }, {
+      tool,
+      input,
+    });
+    return { text: content, isError, images };
+  };
+  return { ...context, sessionId: session.id, callId, notes, callTool };
 }

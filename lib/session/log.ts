@@ -3,6 +3,7 @@ import { JigError, messageOf } from "../../plugins/_kit/error.ts";
 import { writeAll } from "../../plugins/_kit/file.ts";
 import { dirname } from "../../plugins/_kit/path.ts";
 import { isRecord, parseJson } from "../../plugins/_kit/text.ts";
+import type { Compaction } from "./compacted.ts";
 import type { Spend, StoredMessage } from "./message.ts";
 
 export const LOG_VERSION = 1;
@@ -33,6 +34,7 @@ export type Entry =
   | ({ type: "message" } & StoredMessage)
   /** From here on the conversation is these messages, and those that follow. */
   | { type: "view"; messages: MessageRef[] }
+  | Compaction
   /** The model that the session goes on with. */
   | { type: "model"; model: string }
   /** A model call that left no message, such as a failed attempt. */

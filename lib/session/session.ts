@@ -1,4 +1,5 @@
 import { randomId } from "../../plugins/_kit/text.ts";
+import { compacted } from "./compacted.ts";
 import { type Entry, type Header, LOG_VERSION, LogWriter, type MessageRef } from "./log.ts";
 import { addSpend, type Message, noUsage, type Spend, type StoredMessage } from "./message.ts";
 
@@ -7,6 +8,10 @@ export class Session {
   readonly header: Header;
   /** The conversation as the model sees it. */
   messages: StoredMessage[] = [];
+  /** The conversation as it took place, with nothing compacted. */
+  history: StoredMessage[] = [];
+  /** How many of `messages` were there at the last compaction. What their replies say of the prompt's size is stale. */
+  compactedAt = 0;
   model: string | undefined;
   readonly spend: Spend = { usage: noUsage(), costUsd: 0 };
   /** What could not be read. */
@@ -38,6 +43,7 @@ export class Session {
     if (entry.type === "message") {
       const { type: _, ...message } = entry;
       this.messages.push(message);
+      this.history.push(message);
       this.#own.set(message.id, message);
       this.#refs.set(message, { session: this.id, id: message.id, at });
       if (message.role === "assistant") addSpend(this.spend, message);
@@ -48,6 +54,11 @@ export class Session {
         else this.warnings.push(`Message ${ref.id} of session ${ref.session} is missing and was left out.`);
         return message ?? [];
       });
+      this.history = [...this.messages];
+      this.compactedAt = this.messages.length;
+    } else if (entry.type === "compact") {
+      this.messages = compacted(this.messages, entry);
+      this.compactedAt = this.messages.length;
     } else if (entry.type === "model") this.model = entry.model;
     else if (entry.type === "usage") addSpend(this.spend, entry);
     else if (entry.type === "note") this.notes(entry.plugin).push(entry.data);
@@ -74,15 +85,12 @@ export class Session {
     this.#write({ type: "view", messages: refs });
     messages.forEach((message, i) => this.#refs.set(message, refs[i]));
     this.messages = [...messages];
+    this.history = [...messages];
+    this.compactedAt = messages.length;
   }
 
   refOf(message: StoredMessage): MessageRef {
     return this.#refs.get(message)!;
-  }
-
-  /** Every message in this session's own log, also those that a view has since left out. */
-  logged(): StoredMessage[] {
-    return [...this.#own.values()];
   }
 
   /** The entries that a plugin has kept in this session, oldest first. */

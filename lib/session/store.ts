@@ -92,13 +92,13 @@ export class SessionStore {
   list(options: { all?: boolean; limit?: number } = {}): SessionSummary[] {
     const summaries = this.#newestFirst(options.all ?? false).values().map(({ path, updated }) => {
       const session = this.#load(path);
-      const first = [...session.logged(), ...session.messages].find((message) => message.role === "user");
+      const first = session.history.find((message) => message.role === "user");
       return {
         id: session.id,
         project: session.header.project,
         title: (first?.content ?? "").trim().slice(0, TITLE_LENGTH).toWellFormed(),
         updated: updated.toISOString(),
-        messages: session.messages.length,
+        messages: session.history.length,
         model: session.model ?? null,
         costUsd: session.spend.costUsd,
       };

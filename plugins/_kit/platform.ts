@@ -4,6 +4,21 @@ const mac = Deno.build.os === "darwin";
 export const platform = {
   /** Whether `A.txt` and `a.txt` are usually the same file. */
   foldsCase: mac,
+  /** The command that shows a desktop notification. The texts are arguments, so they stay text. */
+  notifier: (title: string, text: string): string[] =>
+    mac
+      ? [
+        "osascript",
+        "-e",
+        "on run a",
+        "-e",
+        "display notification (item 2 of a) with title (item 1 of a)",
+        "-e",
+        "end run",
+        title,
+        text,
+      ]
+      : ["notify-send", "--", title, text.replaceAll("&", "&amp;").replaceAll("<", "&lt;")],
   /** The program that opens a file or a URL with the user's own application. */
   opener: mac ? "open" : "xdg-open",
   /** Where an application that is no program on PATH may be, by its name. */

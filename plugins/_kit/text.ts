@@ -73,3 +73,8 @@ export function fenced(text: string, language = ""): string {
 export function localTime(date: Date): string {
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
 }
+
+/** About how many tokens a text takes. Scripts such as Chinese take one or more for each character. */
+export function estimateTokens(text: string): number {
+  return Math.ceil(text.length / 4 + (byteLength(text) - text.length) / 2.5);
+}

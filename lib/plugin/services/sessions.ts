@@ -8,7 +8,7 @@ export function sessionService({ host }: Call): SessionService {
     list: (options) => Promise.resolve(store.list(options)),
     read(id) {
       const session = store.read(id ?? store.latest());
-      const { model, messages } = session;
+      const { model, history: messages } = session;
       return Promise.resolve({
         id: session.id,
         model,

@@ -44,6 +44,7 @@ for (
       trusted: true,
       covers: [name],
       allows: ["Bash(ls:*)"],
+      runs: [],
     });
     assert.deepEqual(await decisions(box, "ls", "rm a"), ["allow", "deny"]);
     box.write({ [name]: text.replace('"Bash(ls:*)"', '"Bash(ls:*)", "Write"') });

@@ -1,0 +1,22 @@
+import { findProfiles } from "../../lib/agent/profile.ts";
+import { table } from "../../plugins/_kit/table.ts";
+import type { CoreHandler } from "../cli.ts";
+import { warn } from "../output.ts";
+
+type Listed = { name: string; description: string; source: string };
+
+export const handlers: Record<string, CoreHandler> = {
+  "agent list": {
+    async run(_, cli): Promise<Listed[]> {
+      const { profiles, warnings } = await findProfiles(await cli.workspace());
+      warnings.forEach(warn);
+      return profiles.map(({ name, description, source = "built in" }) => ({ name, description, source }));
+    },
+    render: (agents: Listed[], { color, columns }) =>
+      table(agents.map(({ name, description, source }) => [name, description, source]), {
+        header: ["Agent", "", "From"],
+        color,
+        columns,
+      }),
+  },
+};

@@ -1,0 +1,60 @@
+import { extrasOf, findSkills, type Skill } from "../../lib/skill/load.ts";
+import { skillNamed } from "../../lib/skill/tool.ts";
+import { plain } from "../../plugins/_kit/controls.ts";
+import { JigError } from "../../plugins/_kit/error.ts";
+import { stat, writeAtomic } from "../../plugins/_kit/file.ts";
+import { table } from "../../plugins/_kit/table.ts";
+import type { Cli, CoreHandler } from "../cli.ts";
+import { warn } from "../output.ts";
+
+async function load(cli: Cli): Promise<Skill[]> {
+  const { skills, warnings } = await findSkills(await cli.workspace(), cli.builtins.skills);
+  warnings.forEach(warn);
+  return skills;
+}
+
+function template(name: string): string {
+  return `---
+name: ${name}
+description: Say in one line when the agent should use this skill
+---
+
+The task: $ARGUMENTS
+
+Write the steps here. Longer material goes in references/ beside this file, and programs in scripts/.
+`;
+}
+
+export const handlers: Record<string, CoreHandler> = {
+  "skill list": {
+    run: async (_, cli) => (await load(cli)).map(({ body: _, ...summary }) => summary),
+    render: (skills: Skill[], { color, columns }) =>
+      table(skills.map(({ name, source, description }) => [name, source, description]), {
+        header: ["Skill", "From", ""],
+        color,
+        columns,
+      }),
+  },
+
+  "skill show": {
+    async run({ name }: { name: string }, cli) {
+      const skill = skillNamed(await load(cli), name);
+      return { ...skill, files: extrasOf(skill) };
+    },
+    render: ({ name, description, folder = "bundled", body, files }: Skill & { files: string[] }) =>
+      plain([`${name} (${folder})\n${description}`, body, files.join("\n")].filter(Boolean).join("\n\n")),
+  },
+
+  "skill new": {
+    run({ name, project }: { name: string; project: boolean }, { place }) {
+      if (!/^[\p{L}\d][\p{L}\d_-]{0,63}$/u.test(name)) {
+        throw new JigError("usage", `A skill's name is letters, digits and "-", not "${name}".`);
+      }
+      const path = `${project ? `${place.project}/.jig` : place.folders.config}/skills/${name}/SKILL.md`;
+      if (stat(path)) throw new JigError("skill", `${path} exists already.`);
+      writeAtomic(path, template(name));
+      return { path };
+    },
+    render: ({ path }: { path: string }) => path,
+  },
+};

@@ -1,0 +1,57 @@
+// The one way in for the user's words, whether they start a turn or steer it.
+import { JigError, kindOf, messageOf } from "../../plugins/_kit/error.ts";
+import type { HookOutput } from "../hook/hook.ts";
+import { mustHaveKey, resolveModel } from "../model/providers.ts";
+import { fire, post } from "./conversation.ts";
+import { profileNamed } from "./profile.ts";
+import type { Input, Turn } from "./turn.ts";
+
+let calls: Promise<typeof import("./calls.ts")> | undefined;
+
+/** The first request does not wait for the shell parser and the validator. */
+export function loadCalls(): NonNullable<typeof calls> {
+  return calls ??= import("./calls.ts");
+}
+
+/** Throws `blocked` if a hook refuses the message. */
+export async function hear(turn: Turn, { text, images = [], attach = [] }: Input): Promise<void> {
+  const { conversation } = turn;
+  const { session: { messages }, reminders } = conversation;
+  const heard = await fire(turn, "pre_send_message", { user_input: text, messages });
+  if (heard.blocked) throw new JigError("blocked", `The message was not sent. ${heard.blocked}`);
+  if (heard.use) await use(turn, heard.use);
+  let content = heard.changed.user_input ?? text;
+  for (const call of [...attach, ...heard.attach]) {
+    const result = await (await loadCalls()).runAside(turn, call);
+    content += `\n\n<attached by="${call.tool}" input=${JSON.stringify(call.input)}>\n${result.content}\n</attached>`;
+    images = [...images, ...result.images ?? []];
+  }
+  turn.signal.throwIfAborted();
+  const meta = content === text
+    ? undefined
+    : { typed: heard.changed.user_input === undefined || text.startsWith("/") ? text : undefined };
+  await post(conversation, { role: "user", content, images: images.length ? images : undefined, meta });
+  reminders.push(
+    ...heard.context,
+    ...(await fire(turn, "post_send_message", { user_input: content, messages })).context,
+  );
+}
+
+/** A steer that is refused does not end the turn. */
+export async function hearSteer(turn: Turn, steer: Input): Promise<void> {
+  try {
+    await hear(turn, steer);
+  } catch (error) {
+    if (kindOf(error) !== "blocked") throw error;
+    await turn.conversation.emit({ type: "notice", text: messageOf(error) });
+  }
+}
+
+/** The engine puts the agent and the model back when the turn ends. An agent with limits is not left this way. */
+async function use({ conversation }: Turn, wish: NonNullable<HookOutput["use"]>): Promise<void> {
+  const { workspace, profile: { readOnly, only, never } } = conversation;
+  const profile = wish.agent && !readOnly && !only && !never ? await profileNamed(workspace, wish.agent) : undefined;
+  const model = wish.model ?? profile?.model;
+  if (model) conversation.model = mustHaveKey(resolveModel(workspace, model));
+  if (profile) conversation.profile = profile;
+}

@@ -1,0 +1,101 @@
+// The agents that a conversation can be held with: `build`, `plan`, and those that Markdown files define.
+import { didYouMean, JigError, messageOf } from "../../plugins/_kit/error.ts";
+import { followLinks, listFolder, readText } from "../../plugins/_kit/file.ts";
+import { flagField, parseDocument, textField } from "../../plugins/_kit/front_matter.ts";
+import { isInside, resolve } from "../../plugins/_kit/path.ts";
+import type { Workspace } from "../config/workspace.ts";
+import { isBare, names, parseRules, type Rule } from "../permission/rules.ts";
+import type { ToolSpec } from "../tool.ts";
+
+const MAX_FILE_BYTES = 256 * 1024;
+
+/** An agent's role. It can only narrow what the rules allow. */
+export interface Profile {
+  name: string;
+  description: string;
+  source?: string;
+  /** Replaces jig's own instructions. */
+  prompt?: string;
+  /** Goes out with every turn, and is never stored. */
+  reminder?: string;
+  model?: string;
+  /** The only calls that it may make. */
+  only?: Rule[];
+  never?: Rule[];
+  /** It may call no tool that writes or runs anything. */
+  readOnly?: boolean;
+}
+
+export const BUILD: Profile = { name: "build", description: "Carries a task through" };
+const PLAN: Profile = {
+  name: "plan",
+  description: "Reads and plans, and can change nothing",
+  readOnly: true,
+  reminder:
+    "You are in plan mode: calls that write or run anything are refused. Read what you need, then give a plan " +
+    "that names the files to change, the steps in order, and how to check the result.",
+};
+
+/** Of two with one name the project's wins if it is trusted, else the user's. None replaces a built-in one. */
+export async function findProfiles(workspace: Workspace): Promise<{ profiles: Profile[]; warnings: string[] }> {
+  const { project, home, folders, trust: { trusted } } = workspace;
+  const user = [`${folders.config}/agents`, resolve(home, ".claude/agents")];
+  const own = [".jig/agents", ".claude/agents"].map((path) => resolve(project, path)).filter((path) =>
+    !user.includes(path)
+  );
+  const profiles = [BUILD, PLAN], warnings: string[] = [];
+  for (const folder of trusted ? [...own, ...user] : [...user, ...own]) {
+    const doubted = !trusted && own.includes(folder);
+    for (const { name } of listFolder(folder).filter(({ name }) => /\.md$/i.test(name))) {
+      const path = `${folder}/${name}`;
+      try {
+        if (doubted && !isInside(followLinks(path), project)) {
+          throw new Error("it leads out of a project that is not trusted");
+        }
+        const profile = await parseProfile(readText(path, MAX_FILE_BYTES) ?? "", name.slice(0, -3));
+        if (profiles.some((other) => other.name === profile.name)) continue;
+        profiles.push({ ...profile, source: path, model: doubted ? undefined : profile.model });
+      } catch (error) {
+        warnings.push(`Skipped the agent ${path}: ${messageOf(error).replace(/\.$/, "")}.`);
+      }
+    }
+  }
+  return { profiles, warnings };
+}
+
+async function parseProfile(text: string, fileName: string): Promise<Profile> {
+  const document = await parseDocument(text);
+  const rules = (key: string): Rule[] | undefined => {
+    if (document.fields[key] == null) return undefined;
+    const value = document.fields[key];
+    if (typeof value === "object" && !Array.isArray(value)) throw new Error(`"${key}" must be a list of tools`);
+    return parseRules({ allow: textField(document, key).match(/[\w*-]+(\([^)]*\))?/g) ?? [] }).allow;
+  };
+  const model = textField(document, "model");
+  return {
+    name: textField(document, "name") || fileName,
+    description: textField(document, "description"),
+    prompt: document.body || undefined,
+    // Other agents' files name models in their own terms, such as `sonnet` or `inherit`.
+    model: model.includes("/") ? model : undefined,
+    only: rules("tools"),
+    never: rules("disallowedtools"),
+    readOnly: flagField(document, "read_only") || textField(document, "permissionmode") === "plan",
+  };
+}
+
+export async function profileNamed(workspace: Workspace, name: string): Promise<Profile> {
+  const builtIn = [BUILD, PLAN].find((profile) => profile.name === name);
+  if (builtIn) return builtIn;
+  const { profiles, warnings } = await findProfiles(workspace);
+  const known = profiles.map((profile) => profile.name);
+  if (known.includes(name)) return profiles[known.indexOf(name)];
+  const hint = didYouMean(name, known) || ` The agents are: ${known.join(", ")}.`;
+  throw new JigError("usage", [`There is no agent "${name}".${hint}`, ...warnings].join("\n"));
+}
+
+/** A read-only agent is still offered every tool, so that switching to it and back keeps the provider's cache. */
+export function offers({ only, never = [] }: Profile, { name, effect }: ToolSpec): boolean {
+  if (never.some((rule) => isBare(rule) && names(rule, name))) return false;
+  return !only || effect === "none" || only.some((rule) => names(rule, name));
+}

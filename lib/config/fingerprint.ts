@@ -1,0 +1,75 @@
+// Hashes all in a project that runs or loosens. Text that only the model reads is left out, so editing it keeps the trust.
+import { JigError } from "../../plugins/_kit/error.ts";
+import { listFolder, readText, stat } from "../../plugins/_kit/file.ts";
+import { basename, isInside, resolve, shorten } from "../../plugins/_kit/path.ts";
+import { sha256 } from "../../plugins/_kit/text.ts";
+import { projectHookFiles, readHookFile } from "../hook/files.ts";
+import type { Place } from "./folders.ts";
+
+/** Hashing happens at every start in a trusted project, so there is a bound on it. */
+const MAX_FILES = 2000;
+const MAX_BYTES = 64 * 1024 * 1024;
+const INERT = /^\.jig\/(rules\.md|skills|commands)$|\.(log|jsonl)$/;
+const SCRIPT = /\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|lua|jq|awk)$/;
+const INTERPRETER = /^(\.|source|(ba|z|da)?sh|python[\d.]*|node|ruby|perl)$/;
+
+/** Files that a plugin runs something from, by their paths in the project. The value matches the parts that run. */
+export type Watched = Record<string, string>;
+
+export function partsLabel(name: string): string {
+  return `what runs in ${name}`;
+}
+
+/** The hash of the parts of a text that run; `undefined` if it has none. */
+export async function hashParts(text: string, pattern: string): Promise<string | undefined> {
+  const parts = text.replaceAll("\r\n", "\n").match(new RegExp(pattern, "g"));
+  return parts ? await sha256(JSON.stringify(parts)) : undefined;
+}
+
+export async function fingerprint({ project, folders }: Place, watched: Watched = {}): Promise<Record<string, string>> {
+  const hashes: Record<string, string> = {};
+  let files = 0, bytes = 0;
+  const pending = new Set([".jig", ".jcli"].filter((name) => resolve(project, name) !== folders.config));
+  for (const path of projectHookFiles(project)) {
+    const { hooks } = await readHookFile(path, "project").catch(() => ({ hooks: [] }));
+    // Claude's file also holds settings that jig does not read, and that change often.
+    if (path.endsWith(".json") && hooks.length) hashes[shorten(path, project)] = await sha256(JSON.stringify(hooks));
+    for (const { command } of hooks) for (const script of scriptsOf(command, project)) pending.add(script);
+  }
+  for (const name of pending) {
+    const path = resolve(project, name);
+    const info = stat(path);
+    if (++files > MAX_FILES || (bytes += info?.size ?? 0) > MAX_BYTES) {
+      throw new JigError("config", `Trust covers at most ${MAX_FILES} files and 64 MiB, and ${path} is beyond that.`);
+    }
+    if (info?.isFile) hashes[name] = await sha256(Deno.readFileSync(path));
+    for (const entry of info?.isDirectory ? listFolder(path) : []) {
+      if (!INERT.test(`${name}/${entry.name}`)) pending.add(`${name}/${entry.name}`);
+    }
+  }
+  for (const [name, pattern] of Object.entries(watched)) {
+    const hash = await hashParts(readText(resolve(project, name), MAX_BYTES) ?? "", pattern);
+    if (hash) hashes[partsLabel(name)] = hash;
+  }
+  return hashes;
+}
+
+/** The project's files that a command names and that can run. A log that it writes to is not one of them. */
+function scriptsOf(command: string, project: string): string[] {
+  const rooted = command.replace(
+    /"?\$\{?(CLAUDE_PROJECT_DIR|JIG_PROJECT|JCLI_CWD|PWD)\}?("(?=\/))?/g,
+    (all, _, close) => all.startsWith('"') && !close ? '".' : ".",
+  );
+  const words = (rooted.match(/"[^"]*"|'[^']*'|[^\s"';|&()<>=]+/g) ?? []).map((word) =>
+    word.replace(/^["']|["']$/g, "")
+  );
+  const nested = words.filter((word) => /\s/.test(word)).flatMap((word) =>
+    scriptsOf(word.replace(/["']/g, " "), project)
+  );
+  return nested.concat(words.flatMap((word, i) => {
+    const path = resolve(project, word);
+    const info = word.length < 256 && isInside(path, project) ? stat(path) : undefined;
+    const runs = SCRIPT.test(word) || (info?.mode ?? 0) & 0o111 || INTERPRETER.test(basename(words[i - 1] ?? ""));
+    return info?.isFile && runs ? shorten(path, project) : [];
+  }));
+}

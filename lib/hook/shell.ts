@@ -1,0 +1,122 @@
+// Runs a shell hook: JSON in, JSON out, in j-cli's protocol or in Claude's.
+import { JigError } from "../../plugins/_kit/error.ts";
+import { isRecord, parseJson } from "../../plugins/_kit/text.ts";
+import type { AgentHook } from "../agent/conversation.ts";
+import type { Workspace } from "../config/workspace.ts";
+import { childEnv } from "../model/providers.ts";
+import type { Finished, Processes } from "../process.ts";
+import { CLAUDE_EVENTS, type ShellHook } from "./files.ts";
+import type { HookEvent, HookOutput, HookPayload } from "./hook.ts";
+
+const SECONDS = { jig: 10, claude: 60 };
+const QUOTED_LENGTH = 2000;
+
+type Runner = { workspace: Workspace; processes: Processes };
+
+export function toHook(
+  hook: ShellHook,
+): Omit<AgentHook, "run"> & {
+  run(payload: HookPayload, scope: { conversation: Runner; signal: AbortSignal }): Promise<HookOutput>;
+} {
+  const { event, command, matcher, onError, level } = hook;
+  const claude = event in CLAUDE_EVENTS;
+  const seconds = hook.timeout ?? SECONDS[claude ? "claude" : "jig"];
+  const shown = command.trim().replace(/\s+/g, " ");
+  return {
+    event: CLAUDE_EVENTS[event] ?? event as HookEvent,
+    label: `The ${event} hook \`${shown.length > 60 ? `${shown.slice(0, 59).toWellFormed()}…` : shown}\``,
+    matcher,
+    onError,
+    mayApprove: true,
+    async run(payload, { conversation: { workspace, processes }, signal }) {
+      if (claude && payload.is_error) return {};
+      const { cwd, project } = workspace;
+      const variables = {
+        JIG_HOOK_EVENT: event,
+        JIG_PROJECT: project,
+        JCLI_HOOK_EVENT: event,
+        JCLI_CWD: cwd,
+        CLAUDE_PROJECT_DIR: project,
+      };
+      const outcome = await processes.run({
+        program: "/bin/sh",
+        args: ["-c", command],
+        // A relative path in a project's hook must mean the script that the user trusted.
+        cwd: claude || level === "project" ? project : cwd,
+        env: { ...childEnv(workspace, { keys: false }), ...variables },
+        input: `${JSON.stringify(claude ? claudePayload(event, payload) : payload)}\n`,
+        timeoutMs: seconds * 1000,
+        signal,
+      });
+      signal.throwIfAborted();
+      if (outcome.timedOut) throw new JigError("hook", `it did not end within ${seconds} s.`);
+      if (outcome.signal) throw new JigError("hook", `it was ended by ${outcome.signal}.`);
+      return claude ? claudeAnswer(event, outcome) : answerOf(outcome);
+    },
+  };
+}
+
+function quote(text: string): string {
+  return text.trim().slice(0, QUOTED_LENGTH).toWellFormed();
+}
+
+function answerOf({ code, stdout, stderr }: Finished): HookOutput {
+  if (code !== 0) throw new JigError("hook", `it exited with ${code}${stderr.trim() ? `: ${quote(stderr)}` : "."}`);
+  const answer = parseJson(stdout.trim() || "{}");
+  if (!isRecord(answer)) throw new JigError("hook", `its output is not a JSON object: ${quote(stdout).slice(0, 200)}`);
+  return answer.action === "stop" || answer.action === "skip" ? { ...answer, abort: true } : answer;
+}
+
+function claudePayload(event: string, payload: HookPayload): object {
+  const {
+    session_id,
+    cwd,
+    tool_name,
+    tool_arguments,
+    tool_result,
+    call_id,
+    source,
+    trigger,
+    stop_hook_active,
+    message,
+  } = payload;
+  return {
+    session_id,
+    cwd,
+    hook_event_name: event,
+    tool_name,
+    tool_use_id: call_id,
+    tool_input: tool_arguments && JSON.parse(tool_arguments),
+    tool_response: tool_result === undefined ? undefined : { output: tool_result, title: tool_name, metadata: {} },
+    prompt: payload.user_input,
+    last_assistant_message: payload.assistant_output,
+    reason: event === "SessionEnd" ? "other" : undefined,
+    ...{ source, trigger, stop_hook_active, message },
+  };
+}
+
+function claudeAnswer(event: string, outcome: Finished): HookOutput {
+  // After a tool has run there is nothing left to block, and the reason is for the model.
+  const block = (reason: unknown): HookOutput =>
+    event === "PostToolUse"
+      ? { additional_context: String(reason ?? "") }
+      : { abort: true, reason: String(reason ?? "") };
+  if (outcome.code === 2) return block(quote(outcome.stderr));
+  const text = outcome.stdout.trim();
+  if (outcome.code === 0 && !text.startsWith("{")) {
+    return event === "UserPromptSubmit" || event === "SessionStart" ? { additional_context: text } : {};
+  }
+  const answer = answerOf(outcome) as Record<string, unknown>;
+  const specific = isRecord(answer.hookSpecificOutput) ? answer.hookSpecificOutput : {};
+  const decision = specific.permissionDecision ?? answer.decision;
+  const output = {
+    system_message: answer.systemMessage,
+    additional_context: specific.additionalContext,
+    tool_arguments: specific.updatedInput && JSON.stringify(specific.updatedInput),
+    permission: decision === "allow" || decision === "approve" ? "allow" : decision === "ask" ? "ask" : undefined,
+  } as HookOutput;
+  if (answer.continue === false) return event === "Stop" ? output : { ...output, ...block(answer.stopReason) };
+  return decision === "deny" || decision === "block"
+    ? { ...output, ...block(specific.permissionDecisionReason ?? answer.reason) }
+    : output;
+}

@@ -1,0 +1,64 @@
+// Markdown with front matter, as people really write it.
+import { JigError } from "./error.ts";
+import { isRecord } from "./text.ts";
+
+export interface Document {
+  /** By key, in lower case. */
+  fields: Record<string, unknown>;
+  body: string;
+}
+
+const FIELD = /^([\w-]+)[ \t\u00a0]*:[ \t\u00a0]*(.*)$/;
+
+/** Reads the front matter as YAML or, if that fails, as a key and the rest of its line. */
+export async function parseDocument(source: string): Promise<Document> {
+  const text = source.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
+  const opening = /^\s*---[ \t]*\n/.exec(text);
+  if (!opening) return { fields: {}, body: text.trim() };
+  const rest = text.slice(opening[0].length);
+  const closing = /^(---|\.\.\.)[ \t]*$/m.exec(rest);
+  if (!closing) throw new JigError("front_matter", "its front matter has no closing --- line");
+  const head = rest.slice(0, closing.index);
+  // Most front matter is a few plain lines, which need no YAML parser to be loaded.
+  const isPlain = head.split("\n").every((line) => !line.trim() || /^[\w-]+: +[\p{L}\d](?!.* #)/u.test(line));
+  const fields = (isPlain ? undefined : await asYaml(head)) ?? byLines(head);
+  const lowered = Object.entries(fields).map(([key, value]) => [key.toLowerCase(), value]);
+  return { fields: Object.fromEntries(lowered), body: rest.slice(closing.index + closing[0].length).trim() };
+}
+
+async function asYaml(head: string): Promise<Record<string, unknown> | undefined> {
+  const { parseYaml } = await import("./yaml.ts");
+  try {
+    const value = parseYaml(head, "");
+    return isRecord(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function byLines(head: string): Record<string, unknown> {
+  const fields = new Map<string, string>();
+  let key: string | undefined;
+  for (const line of head.split("\n").filter((line) => !/^\s*(#|$)/.test(line))) {
+    const [, name, value] = FIELD.exec(line) ?? [];
+    if (name) fields.set(key = name, /^[|>][+-]?\s*$/.test(value) ? "" : value.trim());
+    else if (key) {
+      fields.set(
+        key,
+        `${fields.get(key)}${line.trim().replace(/^- |^/, (dash) => dash ? ", " : " ")}`.replace(/^,? /, ""),
+      );
+    }
+  }
+  return Object.fromEntries([...fields].map(([name, value]) => [name, value.replace(/^(["'])(.*)\1$/, "$2")]));
+}
+
+/** A field as one line of text; empty if it is absent. */
+export function textField({ fields }: Document, key: string): string {
+  const value = fields[key] ?? "";
+  const text = Array.isArray(value) ? `[${value.join(", ")}]` : isRecord(value) ? JSON.stringify(value) : String(value);
+  return text.replace(/\s+/g, " ").trim();
+}
+
+export function flagField(document: Document, key: string): boolean {
+  return /^(true|yes)$/i.test(textField(document, key));
+}

@@ -1,0 +1,95 @@
+import type { AgentContext, Context, HookOutput, HookPayload, Plugin } from "jig";
+import { plain } from "../_kit/controls.ts";
+import { JigError } from "../_kit/error.ts";
+import { stat, writeAtomic } from "../_kit/file.ts";
+import { dirname, locate, shorten } from "../_kit/path.ts";
+import { assemble, type Assembled, type Settings } from "./assemble.ts";
+import { filesIn, foldersDownTo } from "./discover.ts";
+
+const STARTER = `# Rules for agents
+
+Keep this short: it goes with every request. Say only what the code cannot show.
+
+## Commands
+
+- Test with:
+- Check with:
+
+## Conventions
+
+-
+
+## Never
+
+-
+`;
+
+/** The same warning at every turn would soon go unread. */
+const told = new Set<string>();
+
+function warnOnce({ warnings }: Assembled, { sessionId, warn }: AgentContext<Settings>): void {
+  for (const text of warnings) {
+    if (!told.has(sessionId + text)) warn(text);
+    told.add(sessionId + text);
+  }
+}
+
+async function atTurnStart(_: HookPayload, context: AgentContext<Settings>): Promise<HookOutput> {
+  const touched = await context.notes.read() as string[];
+  const rules = await assemble([...foldersDownTo(context.cwd, context.project), ...touched], context);
+  warnOnce(rules, context);
+  return { append_system_prompt: rules.text };
+}
+
+/** The system prompt stays as it is for the rest of the turn, so a package's own rules first come as a reminder. */
+async function afterTouching(
+  { tool_arguments, is_error }: HookPayload,
+  context: AgentContext<Settings>,
+): Promise<HookOutput> {
+  if (is_error) return {};
+  const { cwd, project, notes } = context;
+  const start = foldersDownTo(cwd, project);
+  const path = locate(JSON.parse(tool_arguments!).file_path, context);
+  const ruled = foldersDownTo(dirname(path), project).filter((folder) =>
+    !start.includes(folder) && filesIn(folder).length
+  );
+  const known = ruled.length ? await notes.read() : [];
+  const fresh = ruled.filter((folder) => !known.includes(folder));
+  if (!fresh.length) return {};
+  for (const folder of fresh) await notes.add(folder);
+  const rules = await assemble(fresh, { ...context, settings: { ...context.settings, custom: [] } });
+  warnOnce(rules, context);
+  return { reminder: rules.text };
+}
+
+async function show({ for: file }: { for?: string }, context: Context<Settings>): Promise<Assembled> {
+  const path = locate(file ?? ".", context);
+  const folders = [context.cwd, stat(path)?.isDirectory ? path : dirname(path)];
+  const rules = await assemble(folders.flatMap((folder) => foldersDownTo(folder, context.project)), context);
+  rules.warnings.forEach((text) => context.warn(text));
+  return rules;
+}
+
+async function render({ sources, text, tokens, budget }: Assembled, { color }: { color: boolean }): Promise<string> {
+  if (!sources.length) {
+    return "This project has no rules. `jig rules init` starts a file; AGENTS.md and CLAUDE.md are read too.";
+  }
+  const { table } = await import("../_kit/table.ts");
+  const rows = sources.map(({ status, name, tokens, why = "" }) => [status, name, tokens ? `${tokens}` : "", why]);
+  return `${
+    table(rows, { header: ["", "Source", "Tokens", ""], right: [2], color })
+  }\n\nAbout ${tokens} of ${budget} tokens:\n\n${plain(text)}`;
+}
+
+function init(_: object, { project }: Context<Settings>): { path: string } {
+  const [used] = filesIn(project).flat();
+  if (used) throw new JigError("rules", `This project has rules already, in ${shorten(used, project)}. Edit that.`);
+  const path = `${project}/.jig/rules.md`;
+  writeAtomic(path, STARTER);
+  return { path };
+}
+
+export default {
+  commands: { rules: { run: show, render }, "rules init": { run: init, render: ({ path }: { path: string }) => path } },
+  events: { turn_start: atTurnStart, post_tool_execution: afterTouching },
+} satisfies Plugin<Settings>;

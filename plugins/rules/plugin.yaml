@@ -1,0 +1,39 @@
+name: rules
+description: Give the agent the project's own instructions
+api: 1
+group: Agent
+permissions:
+  read: [$PROJECT]
+  write: [$PROJECT/.jig]
+  run: [git]
+  host: [permits]
+settings:
+  max_tokens: { type: integer, minimum: 50, default: 2000, description: How much of the prompt the rules may take. }
+  custom:
+    type: array
+    description: Rules of your own, for every project. Each is a text, or has content and enabled.
+    items: { type: [string, object] }
+trust:
+  - files:
+      - .codebuddy/rules.md
+      - .codebuddy/rules/*.md
+      - .codebuddyrules
+      - CODEBUDDY.md
+      - .jig/rules.md
+      - AGENTS.md
+      - CLAUDE.md
+    anywhere: true
+    # A fragment ends with the last brace of a run, so that an object literal can close right before it.
+    runs: "\\{\\{js:[^]*?\\}\\}+"
+commands:
+  - name: rules
+    description: Show the project rules that the agent gets
+    help: Lists the files that are used, shadowed and cut, and then prints the text.
+    flags: [{ name: for, type: string, value: FILE, description: As they are once the agent has touched this file }]
+  - name: rules init
+    description: Start a file of rules for this project
+events:
+  - name: turn_start
+    mode: modify
+    needs_file: &files [.codebuddy, .codebuddyrules, CODEBUDDY.md, .jig/rules.md, AGENTS.md, CLAUDE.md]
+  - { name: post_tool_execution, matcher: Read|Write|Edit, mode: modify, needs_file: *files }

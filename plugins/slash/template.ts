@@ -1,0 +1,64 @@
+// A command's text is taken apart before its arguments go in, so that an argument is never run or expanded.
+import { shellQuote } from "../_kit/text.ts";
+
+const PLACEHOLDER = /\$(ARGUMENTS|[1-9])(?!\w)/g;
+
+export interface Piece {
+  text: string;
+  /** It was written !`like this`, and stands for the output of that shell command. */
+  isCommand: boolean;
+}
+
+export interface Template {
+  pieces: Piece[];
+  /** The paths that the template names with `@`, also as `@$1`. */
+  mentions(given: string): string[];
+}
+
+/** The value of each placeholder. The highest number that is used takes all the remaining words. */
+function valuesFor(body: string, given: string): Record<string, string> {
+  const words = (given.match(/"[^"]*"|'[^']*'|\S+/g) ?? []).map((word) => word.replace(/^(["'])(.*)\1$/s, "$2"));
+  const highest = Math.max(0, ...body.matchAll(PLACEHOLDER).map(([, key]) => Number(key) || 0));
+  const numbered = Array.from(
+    { length: highest },
+    (_, i) => [i + 1, words.slice(i, i + 1 === highest ? undefined : i + 1).join(" ")],
+  );
+  return { ...Object.fromEntries(numbered), ARGUMENTS: given };
+}
+
+export function parseTemplate(body: string): Template {
+  const pieces = body.split(/(?<![^\s(\[:=])!`([^`\n]+)`/).map((text, i) => ({ text, isCommand: i % 2 === 1 }));
+  const named = pieces.filter(({ isCommand }) => !isCommand).flatMap(({ text }) =>
+    text.match(/(?<![^\s(])@[^\s`)]+/g) ?? []
+  );
+  return {
+    pieces,
+    mentions(given) {
+      const values = valuesFor(body, given);
+      return named.map((word) => word.slice(1).replace(/[.,;:!?]+$/, "").replace(PLACEHOLDER, (_, key) => values[key]))
+        .filter(Boolean);
+    },
+  };
+}
+
+/** In a shell command a value is quoted. Between single quotes a placeholder is the program's own, as awk's `$1` is. */
+function fillCommand(command: string, values: Record<string, string>): string {
+  let quote = "";
+  return command.replace(/\\.|["']|\$(ARGUMENTS|[1-9])(?!\w)/g, (token, key) => {
+    if (!key && token.length === 1) quote = quote === token ? "" : quote || token;
+    if (!key || (quote === "'" && key !== "ARGUMENTS")) return token;
+    if (quote) return `${quote}${shellQuote(values[key])}${quote}`;
+    const words = key === "ARGUMENTS" ? values[key].split(/\s+/) : [values[key]];
+    return words.filter(Boolean).map(shellQuote).join(" ");
+  });
+}
+
+export function fill({ pieces }: Template, given: string): Piece[] {
+  const body = pieces.map(({ text }) => text).join("\n");
+  const values = valuesFor(body, given);
+  const filled = pieces.map(({ text, isCommand }) => ({
+    text: isCommand ? fillCommand(text, values) : text.replace(PLACEHOLDER, (_, key) => values[key]),
+    isCommand,
+  }));
+  return body.search(PLACEHOLDER) < 0 && given ? [...filled, { text: `\n\n${given}`, isCommand: false }] : filled;
+}
