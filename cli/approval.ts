@@ -47,5 +47,8 @@ export async function askApproval(question: Question, signal: AbortSignal): Prom
   );
   const keys = lasting ? "y, s, a or n" : "y or n";
   const check = (text: string): string | undefined => parse(text, lasting) ? undefined : `Type ${keys}, then Enter.`;
-  return parse(await askLine(`Allow ${tool}? Type ${keys}`, check, signal), lasting)!;
+  return parse(
+    await askLine(`Allow ${tool}${question.from ? ` for ${visible(question.from)}` : ""}? Type ${keys}`, check, signal),
+    lasting,
+  )!;
 }

@@ -23,6 +23,8 @@ export interface ToolSpec {
   subject?: Subject;
   /** Ask even for `none` and `read`, unless a rule allows the call. */
   asks?: boolean;
+  /** It is rarely used, so the model sees only its name until it loads or calls it. */
+  deferred?: boolean;
 }
 
 /** A tool's answer. A string is short for `{ text }`. */

@@ -23,7 +23,12 @@ type Listed = {
 };
 type Tried = { hook: string; failed: boolean; blocked?: string; answer: Partial<HookOutcome> };
 
-const CALL = { tool_name: "Bash", call_id: "test", tool_arguments: '{"command":"echo hello"}' };
+const CALL: Partial<HookPayload> = {
+  tool_name: "Bash",
+  tool_effect: "run",
+  call_id: "test",
+  tool_arguments: '{"command":"echo hello"}',
+};
 const SAMPLES: Partial<Record<HookEvent, Partial<HookPayload>>> = {
   session_start: { messages: [], source: "startup" },
   pre_send_message: { messages: [], user_input: "Hello." },

@@ -8,8 +8,20 @@ import { joinRules, parseRules } from "../permission/rules.ts";
 import { INTERRUPTED, type StoredMessage } from "../session/message.ts";
 import { Bus } from "./bus.ts";
 import { type Conversation, fire, post } from "./conversation.ts";
+import { callByUser } from "./hear.ts";
 import { runTurn } from "./loop.ts";
-import type { AgentCommand, AgentEvent, Answer, Question, Result, SubscribeOptions } from "./protocol.ts";
+import { usedTokens, windowOf } from "./measure.ts";
+import type {
+  AgentCommand,
+  AgentEvent,
+  AgentState,
+  Answer,
+  EventBody,
+  FormField,
+  Question,
+  Result,
+  SubscribeOptions,
+} from "./protocol.ts";
 import { profileNamed } from "./profile.ts";
 import { systemPrompt } from "./prompt.ts";
 import { compactNow } from "./room.ts";
@@ -23,6 +35,8 @@ export interface Agent extends AsyncDisposable {
   readonly model: string;
   /** The conversation as the model sees it. */
   readonly messages: readonly StoredMessage[];
+  /** The totals, the use of the context window, and what is in force. */
+  state(): Promise<AgentState>;
   /** Runs one turn to its end. A turn that fails still resolves, with `error` set. */
   run(prompt: string): Promise<Result>;
   /** Takes a command at once, or throws a `JigError` that says why not. */
@@ -39,12 +53,19 @@ export class Engine implements Agent {
   /** The agent that a `switch` named. Its file is read when the next turn starts. */
   #nextAgent: string | undefined;
   readonly #questions = new Map<string, (answer: Answer) => void>();
+  readonly #forms = new Map<string, (values: string[][] | undefined) => void>();
+  /** The system prompt of the latest turn. */
+  #system = "";
   #running: { turn: Turn; result: Promise<Result> } | undefined;
   #started = false;
   #closed: Promise<void> | undefined;
 
-  /** Unless `interactive`, a call that needs approval is refused. */
-  constructor(setup: Omit<Conversation, "emit" | "ask">, interactive: boolean, warnings: string[]) {
+  /** Unless `interactive`, a call that needs approval is refused. A child's questions go to its parent. */
+  constructor(
+    setup: Omit<Conversation, "emit">,
+    { interactive, forms }: { interactive?: boolean; forms?: boolean },
+    warnings: string[],
+  ) {
     this.#bus = new Bus(setup.session.id);
     this.#conversation = {
       ...setup,
@@ -52,7 +73,8 @@ export class Engine implements Agent {
         const room = this.#bus.emit(event);
         return this.#running?.turn.signal.aborted ? undefined : room;
       },
-      ask: interactive ? (question, signal) => this.#ask({ ...question, id: randomId() }, signal) : undefined,
+      ask: interactive ? (question, signal) => this.#ask({ ...question, id: randomId() }, signal) : setup.ask,
+      inquire: forms ? (fields, signal) => this.#inquire(fields, signal) : undefined,
     };
     for (const text of warnings) {
       this.#bus.emit({ type: "notice", text });
@@ -69,6 +91,27 @@ export class Engine implements Agent {
 
   get messages(): readonly StoredMessage[] {
     return this.#conversation.session.messages;
+  }
+
+  get history(): StoredMessage[] {
+    return this.#conversation.session.history;
+  }
+
+  async state(): Promise<AgentState> {
+    const conversation = this.#conversation;
+    const { session, tools, skills, rules } = conversation;
+    const sized = { conversation, system: this.#running?.turn.system || this.#system || systemPrompt(conversation) };
+    const window = await windowOf(sized, Infinity);
+    const brief = ({ name, description }: { name: string; description: string }) => ({ name, description });
+    return {
+      ...session.spend,
+      model: this.model,
+      agent: this.#agent,
+      context: { used: usedTokens(sized), window: window === Infinity ? null : window },
+      tools: [...tools.values()].map(brief),
+      skills: skills.map(brief),
+      rules: { allow: rules.allow.map(({ text }) => text), deny: rules.deny.map(({ text }) => text) },
+    };
   }
 
   async run(prompt: string): Promise<Result> {
@@ -92,6 +135,15 @@ export class Engine implements Agent {
       case "steer":
         if (!this.#running) throw new JigError("idle", "No turn is running. Send a prompt instead.");
         return void this.#running.turn.steers.push(command);
+      case "unsteer": {
+        const at = this.#running?.turn.steers.findIndex(({ id }) => id === command.id) ?? -1;
+        if (at < 0) throw new JigError("idle", "That message is no longer waiting.");
+        return void this.#running!.turn.steers.splice(at, 1);
+      }
+      case "call":
+        return this.#start((turn) => callByUser(turn, { tool: command.tool, input: command.input ?? {} }));
+      case "fill":
+        return this.#forms.get(command.id)?.(command.values);
       case "remind":
         return void this.#conversation.reminders.push(command.text);
       case "cancel":
@@ -122,7 +174,7 @@ export class Engine implements Agent {
     if (!this.#closed) this.send({ type: "cancel" });
     return this.#closed ??= (async () => {
       const conversation = this.#conversation;
-      await this.#running?.result;
+      await Promise.all([this.#running?.result, ...[...conversation.children].map((child) => child.close())]);
       const scope = { conversation, signal: new AbortController().signal };
       if (this.#started) await fire(scope, "session_end", { messages: this.messages });
       await conversation.processes.close();
@@ -172,6 +224,7 @@ export class Engine implements Agent {
     if (error) result.error = error;
     if (turn.steers.length) result.unsent = turn.steers.map(({ text }) => text);
     this.#running = undefined;
+    this.#system = turn.system || this.#system;
     this.#bus.emit(result);
     return result;
   }
@@ -202,18 +255,32 @@ export class Engine implements Agent {
     reminders.push(...(await fire(turn, "session_start", { messages: session.messages, source })).context);
   }
 
+  /** Emits an event, and waits for the command that answers it. A cancel answers with `fallback`. */
+  async #awaitReply<T>(
+    open: Map<string, (reply: T) => void>,
+    event: EventBody & { id: string },
+    fallback: T,
+    signal: AbortSignal,
+  ): Promise<T> {
+    signal.throwIfAborted();
+    const reply = Promise.withResolvers<T>();
+    const giveUp = (): void => reply.resolve(fallback);
+    open.set(event.id, reply.resolve);
+    signal.addEventListener("abort", giveUp);
+    await this.#conversation.emit(event);
+    return await reply.promise.finally(() => (signal.removeEventListener("abort", giveUp), open.delete(event.id)));
+  }
+
+  #inquire(fields: FormField[], signal: AbortSignal): Promise<string[][] | undefined> {
+    return this.#awaitReply(this.#forms, { type: "form", id: randomId(), fields }, undefined, signal);
+  }
+
   async #ask(question: Question, signal: AbortSignal): Promise<Answer> {
     const conversation = this.#conversation;
     const { id, rules } = question;
-    signal.throwIfAborted();
-    const answered = Promise.withResolvers<Answer>();
-    const refuse = (): void => answered.resolve({ answer: "no" });
-    this.#questions.set(id, answered.resolve);
-    signal.addEventListener("abort", refuse);
-    await conversation.emit({ type: "question", ...question });
-    const { answer, note } = await answered.promise;
-    signal.removeEventListener("abort", refuse);
-    this.#questions.delete(id);
+    const { answer, note } = await this.#awaitReply(this.#questions, { type: "question", ...question }, {
+      answer: "no",
+    }, signal);
     await conversation.emit({ type: "answer", id, answer, note });
     if (answer === "session" || answer === "always") {
       conversation.rules = joinRules(conversation.rules, parseRules({ allow: rules }, { source: "your answer" }));

@@ -1,13 +1,14 @@
 // The way of a tool call: hooks, rules, the user, the tool, the cap, hooks again. Whatever goes wrong is a result.
 import { JigError, messageOf } from "../../plugins/_kit/error.ts";
 import { isRecord, randomId, shellQuote } from "../../plugins/_kit/text.ts";
-import type { Attachment, HookOutcome } from "../hook/hook.ts";
+import type { Attachment, HookOutcome, HookPayload } from "../hook/hook.ts";
 import type { Verdict } from "../permission/verdict.ts";
 import { findFault } from "../schema.ts";
 import { INTERRUPTED, type ToolCall, type ToolMessage } from "../session/message.ts";
 import { type AgentTool, fire, post, type Scope } from "./conversation.ts";
 import { gate } from "./gate.ts";
 import { capOutput } from "./output.ts";
+import { BUILD } from "./profile.ts";
 import { titleOf, type ToolContext, type ToolOutput } from "../tool.ts";
 
 /** How long a cancelled tool has to stop and report before the turn ends without it. */
@@ -72,7 +73,7 @@ async function admit(scope: Scope, call: ToolCall): Promise<Ready> {
   const { tools, workspace, session, emit } = conversation;
   signal.throwIfAborted();
   const tool = tools.get(call.name);
-  const before = tool && await fire(scope, "pre_tool_execution", eventFields(call));
+  const before = tool && await fire(scope, "pre_tool_execution", eventFields(scope, call));
   if (before?.changed.tool_arguments) call.input = JSON.parse(before.changed.tool_arguments);
   await emit({
     type: "tool_start",
@@ -91,9 +92,12 @@ async function admit(scope: Scope, call: ToolCall): Promise<Ready> {
   if (fault) throw new JigError("tool", `The arguments of ${tool.name} are not valid. ${fault}`);
   const progress = (text: string): void => void emit({ type: "tool_progress", callId: call.id, text });
   const context = { ...scope, sessionId: session.id, callId: call.id, cwd: workspace.cwd, progress };
-  const verdict = afterHooks(gate(conversation, tool, input), before?.permission);
+  const verdict = afterHooks(
+    gate(scope.byUser ? { ...conversation, profile: BUILD } : conversation, tool, input),
+    before?.permission,
+  );
   if (verdict.decision === "deny") throw new JigError("refused", `Not run. ${verdict.reason}`);
-  if (verdict.decision === "ask") await approve(tool, input, verdict, context);
+  if (verdict.decision === "ask" && !scope.byUser) await approve(tool, input, verdict, context);
 
   return async () => {
     signal.throwIfAborted();
@@ -153,7 +157,7 @@ async function conclude(scope: Scope, call: ToolCall, output: ToolOutput): Promi
   const message: ToolMessage = { role: "tool", callId: call.id, name: call.name, content: "", isError, images, diff };
   const text = cap(output.text || "(no output)");
   const after = await fire(scope, "post_tool_execution", {
-    ...eventFields(call),
+    ...eventFields(scope, call),
     tool_result: text,
     is_error: Boolean(isError),
   });
@@ -168,6 +172,11 @@ async function conclude(scope: Scope, call: ToolCall, output: ToolOutput): Promi
   return { ...message, content: [content, ...after.context.map(cap)].join("\n\n") };
 }
 
-function eventFields({ id, name, input }: ToolCall): { call_id: string; tool_name: string; tool_arguments: string } {
-  return { call_id: id, tool_name: name, tool_arguments: JSON.stringify(input) };
+function eventFields({ conversation }: Scope, { id, name, input }: ToolCall): Omit<Partial<HookPayload>, "messages"> {
+  return {
+    call_id: id,
+    tool_name: name,
+    tool_effect: conversation.tools.get(name)?.effect,
+    tool_arguments: JSON.stringify(input),
+  };
 }

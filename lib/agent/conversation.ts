@@ -12,13 +12,13 @@ import {
 } from "../hook/hook.ts";
 import type { Model } from "../model/providers.ts";
 import type { Rules } from "../permission/rules.ts";
-import type { Message, StoredMessage } from "../session/message.ts";
+import type { Message, Spend, StoredMessage } from "../session/message.ts";
 import type { Session } from "../session/session.ts";
 import type { Tool, ToolContext } from "../tool.ts";
 import type { Processes } from "../process.ts";
 import type { Skill } from "../skill/load.ts";
 import type { Profile } from "./profile.ts";
-import type { Answer, EventBody, Question } from "./protocol.ts";
+import type { Answer, EventBody, FormField, Question } from "./protocol.ts";
 
 export interface Conversation {
   workspace: Workspace;
@@ -39,19 +39,38 @@ export interface Conversation {
   wantsSummary?: string;
   tools: Map<string, AgentTool>;
   hooks: AgentHook[];
+  /** Messages from plugins, which wait for the next step. */
+  inbox: { from: string; text: string }[];
+  /** What the latest turn has spent. */
+  tally: Spend;
+  /** The conversation that started this one, whose rules, ceiling and budget hold here too. */
+  parent?: Conversation;
+  children: Set<{ close(): Promise<void> }>;
   limits: { maxSteps?: number; maxCostUsd?: number };
   emit(event: EventBody): Promise<void> | undefined;
   /** Absent when nobody is there to answer. */
   ask?(question: Omit<Question, "id">, signal: AbortSignal): Promise<Answer>;
+  /** Absent unless the front end can show a form. Gives `undefined` if the user declines. */
+  inquire?(fields: FormField[], signal: AbortSignal): Promise<string[][] | undefined>;
+}
+
+export function rootOf(conversation: Conversation): Conversation {
+  return conversation.parent ? rootOf(conversation.parent) : conversation;
 }
 
 /** Who a tool or a hook works for, and until when. */
 export interface Scope {
   conversation: Conversation;
   signal: AbortSignal;
+  /** The user made this call, so it needs no approval. */
+  byUser?: boolean;
 }
 
 export interface AgentTool extends Tool<Record<string, unknown>, ToolContext & Scope> {
+  /** The plugin that gave it at the start of a turn, and will give its tools afresh at the next. */
+  provider?: string;
+  /** It is offered only where the front end can show a form. */
+  needs_forms?: boolean;
   /** Another call that this one amounts to. What denies that denies this. */
   alsoJudgedAs?(input: Record<string, unknown>): Attachment | undefined;
 }
@@ -65,6 +84,7 @@ type Fields = Omit<Partial<HookPayload>, "messages"> & { messages?: readonly Mes
 export async function fire(scope: Scope, event: HookEvent, { messages, ...fields }: Fields = {}): Promise<HookOutcome> {
   const { hooks, workspace, session, emit } = scope.conversation;
   const payload: HookPayload = { event, cwd: workspace.cwd, session_id: session.id, ...fields };
+  if (scope.conversation.parent) payload.parent_session_id = scope.conversation.parent.session.id;
   const due = hooks.filter((hook) =>
     hook.event === event && matches(hook, payload) && hook.applies?.(payload, scope) !== false
   );

@@ -3,16 +3,17 @@ import type { Workspace } from "../config/workspace.ts";
 import type { Hooks } from "../hook/files.ts";
 import { enabledHooks, findHooks, type HookBundle } from "../hook/load.ts";
 import { registerHookTool } from "../hook/register.ts";
-import { chooseModel, mustHaveKey } from "../model/providers.ts";
+import { chooseModel, mustHaveKey, resolveModel } from "../model/providers.ts";
 import { joinRules, parseRules, type RuleList } from "../permission/rules.ts";
 import { Processes } from "../process.ts";
+import { noUsage } from "../session/message.ts";
 import { Session } from "../session/session.ts";
 import { sessionsOf } from "../session/store.ts";
 import { findSkills, type Skill, type Skills } from "../skill/load.ts";
 import { skillTool } from "../skill/tool.ts";
 import type { Tool } from "../tool.ts";
-import { type Agent, Engine } from "./agent.ts";
-import type { AgentHook, AgentTool } from "./conversation.ts";
+import { Engine } from "./agent.ts";
+import type { AgentHook, AgentTool, Conversation } from "./conversation.ts";
 import { BUILD, profileNamed } from "./profile.ts";
 import { COMPACT_TOOL } from "./room.ts";
 
@@ -38,10 +39,22 @@ export interface AgentSetup {
   save?: boolean;
   /** Emit a `question` for a call that needs approval, and wait for its `answer`. Default: such a call is refused. */
   interactive?: boolean;
+  /** Offer the tools that put questions to the user, and emit a `form` for them. Default `false`. */
+  forms?: boolean;
   /** The most model requests in one turn. Default: no limit. */
   maxSteps?: number;
   /** A turn makes no further request once it has cost this many US dollars. Default: no limit. */
   maxCostUsd?: number;
+}
+
+/** How a plugin sets an agent up. In a tool or a handler that agent is a child, and can add only deny rules. */
+export interface ChildSetup extends Omit<AgentSetup, "tools" | "skills" | "hooks"> {
+  /** For a child: its name in questions. */
+  label?: string;
+  /** For a child: the parent's tools that it does not get. */
+  without?: string[];
+  /** For a child: the ceiling of `plan`. */
+  readOnly?: boolean;
 }
 
 /** What plugins add to an agent. */
@@ -62,7 +75,7 @@ export async function startAgent(
   setup: AgentSetup,
   bundled: Bundled,
   extensions?: Extensions,
-): Promise<Agent> {
+): Promise<Engine> {
   const { maxSteps, maxCostUsd, system } = setup;
   for (const [name, limit] of Object.entries({ maxSteps, maxCostUsd })) {
     if (limit !== undefined && !(limit >= 0)) {
@@ -79,15 +92,29 @@ export async function startAgent(
   const offered = [
     ...extensions ? [...extensions.tools, COMPACT_TOOL, registerHookTool()] : [],
     ...skills.length ? [skillTool(skills, workspace.trust.trusted)] : [],
-  ].filter(({ name }) => !workspace.settings.disabled_tools?.includes(name));
+  ].filter((tool: AgentTool) =>
+    !workspace.settings.disabled_tools?.includes(tool.name) && (setup.forms || !tool.needs_forms)
+  );
   const tools = new Map([...offered, ...setup.tools ?? []].map((tool) => [tool.name, tool]));
 
   const session = openSession(workspace, setup);
   try {
     const model = mustHaveKey(await chooseModel(workspace, setup.model ?? profile.model, session.model));
-    const fresh = { processes: new Processes(), reminders: [], windows: new Map(), limits: { maxSteps, maxCostUsd } };
-    const conversation = { workspace, session, model, rules, profile, system, skills, tools, hooks, ...fresh };
-    return new Engine(conversation, setup.interactive ?? false, [
+    const limits = { maxSteps, maxCostUsd };
+    const conversation = {
+      workspace,
+      session,
+      model,
+      rules,
+      profile,
+      system,
+      skills,
+      tools,
+      hooks,
+      limits,
+      ...freshState(),
+    };
+    return new Engine(conversation, setup, [
       ...workspace.warnings,
       ...found.warnings,
       ...warnings,
@@ -97,6 +124,43 @@ export async function startAgent(
     session.close();
     throw error;
   }
+}
+
+function freshState(): Pick<Conversation, "processes" | "reminders" | "inbox" | "windows" | "children" | "tally"> {
+  const tally = { usage: noUsage(), costUsd: 0 };
+  return { processes: new Processes(), reminders: [], inbox: [], windows: new Map(), children: new Set(), tally };
+}
+
+/** A child has its parent's tools, hooks and skills, works under its rules and budget, and asks through it. */
+export async function startChild(parent: Conversation, setup: ChildSetup): Promise<Engine> {
+  const { workspace, skills, hooks } = parent;
+  const { label = setup.agent ?? "a child agent", without = [], system, readOnly, maxSteps = parent.limits.maxSteps } =
+    setup;
+  if (parent.parent?.parent?.parent) throw new JigError("agent", "Agents can be nested only three deep.");
+  const named = await profileNamed(workspace, setup.agent ?? BUILD.name);
+  const profile = { ...named, name: setup.agent ?? label, readOnly: named.readOnly || readOnly };
+  const spec = setup.model ?? profile.model;
+  const model = spec ? mustHaveKey(resolveModel(workspace, spec)) : parent.model;
+  const tools = new Map([...parent.tools].filter(([name, tool]) => !without.includes(name) && !tool.needs_forms));
+  const store = sessionsOf(workspace);
+  const session = setup.session ? store.open(setup.session) : store.create(parent.session.id);
+  if (session.header.parent !== parent.session.id) {
+    session.close();
+    throw new JigError("no_session", `Session ${session.id} is not a child of this one.`);
+  }
+  const ask: Conversation["ask"] = parent.ask &&
+    ((question, signal) => parent.ask!({ from: label, ...question }, signal));
+  const own = {
+    session,
+    model,
+    profile,
+    system,
+    tools,
+    ask,
+    rules: parseRules({ deny: setup.rules?.deny }),
+    limits: { maxSteps },
+  };
+  return new Engine({ workspace, skills, hooks, parent, ...own, ...freshState() }, {}, session.warnings);
 }
 
 function openSession(workspace: Workspace, { session: id, save = true }: AgentSetup): Session {

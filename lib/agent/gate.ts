@@ -1,33 +1,36 @@
 // What a conversation's agent and rules together say about a call.
 import { judge, type Judged, sceneOf, toolNamed } from "../permission/decide.ts";
-import { isBare, joinRules, names } from "../permission/rules.ts";
-import type { Verdict } from "../permission/verdict.ts";
+import { isBare, joinRules, names, type Rules } from "../permission/rules.ts";
+import type { Scene, Verdict } from "../permission/verdict.ts";
 import type { AgentTool, Conversation } from "./conversation.ts";
+import type { Profile } from "./profile.ts";
 
-type Gate = Pick<Conversation, "workspace" | "rules" | "profile" | "skills">;
+type Gate = Pick<Conversation, "workspace" | "rules" | "profile" | "skills" | "parent">;
+type Input = Record<string, unknown>;
 
-/** The agent is a ceiling: what it may not do is denied, whatever allows it. */
-export function gate(
-  conversation: Gate,
-  tool: Judged & Pick<AgentTool, "alsoJudgedAs">,
-  input: Record<string, unknown>,
-): Verdict {
-  const { workspace, profile: { name, readOnly, only, never = [] }, skills } = conversation;
-  const scene = sceneOf(workspace, skills.flatMap(({ folder }) => folder ?? []));
+/** Why an agent's own role forbids the call, if it does. */
+function ceiling({ name, readOnly, only }: Profile, tool: Judged, input: Input, scene: Scene): string | undefined {
   if (readOnly && (tool.effect === "write" || tool.effect === "run")) {
-    return { decision: "deny", reason: `The ${name} agent only reads, and no rule lifts that.` };
+    return `The ${name} agent only reads, and no rule lifts that.`;
   }
   const own = only?.filter((rule) => names(rule, tool.name));
-  const isListed = !own || own.some(isBare) ||
-    (own.length ? judge({ allow: own, deny: [] }, tool, input, scene).decision === "allow" : tool.effect === "none");
-  if (!isListed) {
-    return {
-      decision: "deny",
-      reason: `The ${name} agent may use only: ${only!.map(({ text }) => text).join(", ")}.`,
-    };
-  }
+  if (!own || own.some(isBare)) return undefined;
+  const isListed = own.length
+    ? judge({ allow: own, deny: [] }, tool, input, scene).decision === "allow"
+    : tool.effect === "none";
+  return isListed ? undefined : `The ${name} agent may use only: ${only!.map(({ text }) => text).join(", ")}.`;
+}
 
-  const rules = joinRules(conversation.rules, { allow: [], deny: never });
+/** An agent is a ceiling, for its children too: what it may not do is denied, whatever allows it. */
+export function gate(conversation: Gate, tool: Judged & Pick<AgentTool, "alsoJudgedAs">, input: Input): Verdict {
+  const { workspace, skills } = conversation;
+  const scene = sceneOf(workspace, skills.flatMap(({ folder }) => folder ?? []));
+  let rules: Rules = { allow: [], deny: [] };
+  for (let above: Gate | undefined = conversation; above; above = above.parent) {
+    const reason = ceiling(above.profile, tool, input, scene);
+    if (reason) return { decision: "deny", reason };
+    rules = joinRules(rules, above.rules, { allow: [], deny: above.profile.never ?? [] });
+  }
   const verdict = judge(rules, tool, input, scene);
   const twin = verdict.decision !== "deny" && tool.alsoJudgedAs?.(input);
   const other = twin && judge(rules, toolNamed(twin.tool), twin.input, scene);

@@ -1,6 +1,6 @@
 // The one way in for the user's words, whether they start a turn or steer it.
 import { JigError, kindOf, messageOf } from "../../plugins/_kit/error.ts";
-import type { HookOutput } from "../hook/hook.ts";
+import type { Attachment, HookOutput } from "../hook/hook.ts";
 import { mustHaveKey, resolveModel } from "../model/providers.ts";
 import { fire, post } from "./conversation.ts";
 import { profileNamed } from "./profile.ts";
@@ -13,28 +13,45 @@ export function loadCalls(): NonNullable<typeof calls> {
   return calls ??= import("./calls.ts");
 }
 
-/** Throws `blocked` if a hook refuses the message. */
-export async function hear(turn: Turn, { text, images = [], attach = [] }: Input): Promise<void> {
+/** Says whether the message was stored for the model. Throws `blocked` if a hook refuses it. */
+export async function hear(turn: Turn, { text, id, images = [], attach = [] }: Input): Promise<boolean> {
   const { conversation } = turn;
   const { session: { messages }, reminders } = conversation;
   const heard = await fire(turn, "pre_send_message", { user_input: text, messages });
   if (heard.blocked) throw new JigError("blocked", `The message was not sent. ${heard.blocked}`);
+  if (heard.handled) return false;
   if (heard.use) await use(turn, heard.use);
   let content = heard.changed.user_input ?? text;
   for (const call of [...attach, ...heard.attach]) {
     const result = await (await loadCalls()).runAside(turn, call);
-    content += `\n\n<attached by="${call.tool}" input=${JSON.stringify(call.input)}>\n${result.content}\n</attached>`;
+    content += `\n\n${attached(call, result.content)}`;
     images = [...images, ...result.images ?? []];
   }
   turn.signal.throwIfAborted();
-  const meta = content === text
-    ? undefined
-    : { typed: heard.changed.user_input === undefined || text.startsWith("/") ? text : undefined };
+  // What a hook has rewritten may be what it was there to keep out of the log.
+  const typed = content !== text && (heard.changed.user_input === undefined || text.startsWith("/")) ? text : undefined;
+  const meta = typed || id ? { typed, steer: id } : undefined;
   await post(conversation, { role: "user", content, images: images.length ? images : undefined, meta });
   reminders.push(
     ...heard.context,
     ...(await fire(turn, "post_send_message", { user_input: content, messages })).context,
   );
+  return true;
+}
+
+function attached({ tool, input }: Attachment, text: string): string {
+  return `<attached by="${tool}" input=${JSON.stringify(input)}>\n${text}\n</attached>`;
+}
+
+/** A call that the user makes by hand. The model hears of it with the next prompt. */
+export async function callByUser({ conversation, signal }: Turn, call: Attachment): Promise<void> {
+  const { content, images } = await (await loadCalls()).runAside({ conversation, signal, byUser: true }, call);
+  await post(conversation, {
+    role: "user",
+    content: `I ran this myself:\n${attached(call, content)}`,
+    images,
+    meta: { from: "call" },
+  });
 }
 
 /** A steer that is refused does not end the turn. */

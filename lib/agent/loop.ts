@@ -2,7 +2,7 @@
 import { JigError } from "../../plugins/_kit/error.ts";
 import { count, dollars } from "../../plugins/_kit/text.ts";
 import type { ToolCall, ToolMessage } from "../session/message.ts";
-import { fire, post } from "./conversation.ts";
+import { fire, post, rootOf } from "./conversation.ts";
 import { hear, hearSteer, loadCalls } from "./hear.ts";
 import { systemPrompt } from "./prompt.ts";
 import { withRoom } from "./room.ts";
@@ -18,8 +18,8 @@ const MAX_REPRIEVES = 3;
 /** Ends when the model has nothing more to do. It throws if a cancel, the provider or a limit ends the turn first. */
 export async function runTurn(turn: Turn, prompt: Input): Promise<void> {
   const { conversation, signal } = turn;
-  const { reminders, session } = conversation;
-  await hear(turn, prompt);
+  const { reminders, session, inbox } = conversation;
+  if (!await hear(turn, prompt)) return;
   const system = systemPrompt(conversation);
   const start = await fire(turn, "turn_start", { user_input: prompt.text, system_prompt: system });
   turn.system = [start.changed.system_prompt ?? system, ...start.system].join("\n\n");
@@ -30,12 +30,15 @@ export async function runTurn(turn: Turn, prompt: Input): Promise<void> {
     signal.throwIfAborted();
     checkLimits(turn, steps);
     while (turn.steers.length) await hearSteer(turn, turn.steers.shift()!);
+    for (const { from, text } of inbox.splice(0)) {
+      await post(conversation, { role: "user", content: text, meta: { from } });
+    }
     const step = await withRoom(turn, () => takeStep(turn));
     const results = await answerCalls(turn, step);
     signal.throwIfAborted();
     reminders.push(...(await fire(turn, "step_end")).context);
     countFailures(failures, step, results);
-    if (step.calls.length || turn.steers.length) continue;
+    if (step.calls.length || turn.steers.length || inbox.length) continue;
 
     const end = await fire(turn, "turn_end", {
       assistant_output: turn.text,
@@ -66,8 +69,9 @@ async function answerCalls(turn: Turn, step: Step): Promise<ToolMessage[]> {
   return [];
 }
 
-function checkLimits({ conversation, spend }: Turn, steps: number): void {
-  const { limits: { maxSteps = Infinity, maxCostUsd }, model } = conversation;
+function checkLimits({ conversation }: Turn, steps: number): void {
+  const { limits: { maxSteps = Infinity }, model } = conversation;
+  const { limits: { maxCostUsd }, tally: spend } = rootOf(conversation);
   if (steps >= maxSteps) throw new JigError("max_steps", `Stopped at the limit of ${count(maxSteps, "step")}.`);
   if (maxCostUsd === undefined) return;
   if (spend.costUsd === null) {

@@ -4,7 +4,10 @@ import { contextWindowOf } from "../model/prices.ts";
 import { memo } from "../model/sdk.ts";
 import type { Message } from "../session/message.ts";
 import type { ToolSpec } from "../tool.ts";
+import { offeredTools } from "./deferred.ts";
 import type { Turn } from "./turn.ts";
+
+type Sized = Pick<Turn, "conversation" | "system">;
 
 const IMAGE_TOKENS = 1500;
 /** What a message takes besides its text: its role, its ids and the marks between them. */
@@ -29,12 +32,12 @@ export function sumTokens(messages: Message[]): number {
 }
 
 /** What every request of the turn takes before its first message. */
-export function fixedTokens({ system, conversation }: Turn): number {
-  return conversation.tools.values().reduce((sum, tool) => sum + toolTokens(tool), estimateTokens(system));
+export function fixedTokens({ system, conversation }: Sized): number {
+  return offeredTools(conversation).reduce((sum, tool) => sum + toolTokens(tool), estimateTokens(system));
 }
 
 /** The size of the next request: an estimate, or what the provider last counted and an estimate of the rest if that is more. */
-export function usedTokens(turn: Turn): number {
+export function usedTokens(turn: Sized): number {
   const { messages, compactedAt } = turn.conversation.session;
   const last = messages.findLastIndex((message) => message.role === "assistant" && message.usage);
   const reply = messages[last];
@@ -45,7 +48,7 @@ export function usedTokens(turn: Turn): number {
 }
 
 /** The window as it is configured, known or learnt from a refusal; `Infinity` if nothing says. */
-export async function windowOf({ conversation: { model, windows } }: Turn, used: number): Promise<number> {
+export async function windowOf({ conversation: { model, windows } }: Sized, used: number): Promise<number> {
   if (!windows.has(model.id) && (model.context_window || used > SMALLEST_WINDOW)) {
     const window = await contextWindowOf(model) ?? Infinity;
     // The reply needs room in the window too.

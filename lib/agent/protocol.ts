@@ -8,7 +8,13 @@ export type AgentCommand =
   /** Starts a turn. Refused with `busy` during one. */
   | { type: "prompt"; text: string; images?: Image[]; attach?: Attachment[] }
   /** Adds a message to the running turn, before its next step. Refused with `idle` outside one. */
-  | { type: "steer"; text: string; images?: Image[]; attach?: Attachment[] }
+  | { type: "steer"; text: string; images?: Image[]; attach?: Attachment[]; id?: string }
+  /** Takes back the steer with this `id`. Refused with `idle` if it is no longer waiting. */
+  | { type: "unsteer"; id: string }
+  /** The user's own call of a tool, as a turn without the model. It needs no approval, but deny rules hold. */
+  | ({ type: "call" } & Attachment)
+  /** Answers a form with a list of choices for each field, or declines it without them. */
+  | { type: "fill"; id: string; values?: string[][] }
   /** Adds text to the next request and the rest of its turn. It is never stored. */
   | { type: "remind"; text: string }
   /** Ends the running turn, if there is one. */
@@ -44,6 +50,36 @@ export interface Question {
   rules: string[];
   /** What it would change. */
   diff?: string;
+  /** The child agent that makes the call, if one does. */
+  from?: string;
+}
+
+/** One question of a form. The user may also answer in words of their own. */
+export interface FormField {
+  /** The whole question. */
+  question: string;
+  /** A word or two for it. */
+  header?: string;
+  /** What can be chosen. */
+  options: { label: string; description?: string }[];
+  /** Whether several can be. */
+  multiple?: boolean;
+}
+
+/** Where a conversation stands. Its usage and cost are the whole session's. */
+export interface AgentState extends Spend {
+  /** The model, as it was named. */
+  model: string;
+  /** The agent. */
+  agent: string;
+  /** About how many tokens the next request takes, and how many fit; `null` if that is unknown. */
+  context: { used: number; window: number | null };
+  /** The tools that the model can call. */
+  tools: { name: string; description: string }[];
+  /** The skills that it can load. */
+  skills: { name: string; description: string }[];
+  /** The permission rules in force, as they were written. */
+  rules: { allow: string[]; deny: string[] };
 }
 
 /** How a turn ended. Its usage and cost are this turn's alone. */
@@ -77,6 +113,12 @@ export type EventBody =
   | { type: "compacted"; before: number; after: number; summarised: boolean }
   | ({ type: "question" } & Question)
   | ({ type: "answer"; id: string } & Answer)
+  /** A tool has questions for the user. Only for an agent that was started with `forms`. */
+  | { type: "form"; id: string; fields: FormField[] }
+  /** What a plugin would have stay in view, in place of its last status. An empty text clears it. */
+  | { type: "status"; plugin: string; text: string }
+  /** The conversation was taken back or forward, and should be shown afresh. `prompt` is the one that was undone. */
+  | { type: "rewound"; prompt?: string }
   /** Something that the user should know, and that does not end the turn. */
   | { type: "notice"; text: string }
   | { type: "switch"; model: string; agent: string }

@@ -4,11 +4,11 @@ import { isRecord, parseJson, randomId } from "../../plugins/_kit/text.ts";
 import { fromHookMessages } from "../hook/hook.ts";
 import { complete, type Completion } from "../model/complete.ts";
 import type { ModelRequest } from "../model/protocol.ts";
-import { addSpend, type AssistantMessage, type ToolCall } from "../session/message.ts";
+import { type AssistantMessage, type ToolCall } from "../session/message.ts";
 import type { Session } from "../session/session.ts";
 import { TOOL_NAME } from "../tool.ts";
 import { fire, post } from "./conversation.ts";
-import { offers } from "./profile.ts";
+import { offeredTools } from "./deferred.ts";
 import type { Turn } from "./turn.ts";
 
 /** Ollama shortens a prompt that is too long without a word. No tokenizer gets this many characters into a token. */
@@ -45,7 +45,7 @@ export async function takeStep(turn: Turn): Promise<Step> {
     interrupted: !reply.finish || undefined,
   };
   if (message.content.trim() || message.calls) {
-    addSpend(turn.spend, message);
+    turn.count(message);
     turn.text = message.content;
     await post(conversation, message);
   } else if (reply.usage) turn.charge({ usage: reply.usage, costUsd: reply.costUsd });
@@ -56,7 +56,7 @@ export async function takeStep(turn: Turn): Promise<Step> {
 }
 
 async function buildRequest(turn: Turn): Promise<ModelRequest> {
-  const { session, tools, model, profile } = turn.conversation;
+  const { session, model } = turn.conversation;
   const messages = turn.messages();
   const { changed, injected, context, blocked } = await fire(turn, "pre_llm_request", {
     messages,
@@ -71,7 +71,7 @@ async function buildRequest(turn: Turn): Promise<ModelRequest> {
       ...changed.messages ? fromHookMessages(changed.messages, messages) : messages,
       ...fromHookMessages(added, []),
     ],
-    tools: [...tools.values()].filter((tool) => offers(profile, tool)),
+    tools: offeredTools(turn.conversation),
     cacheKey: session.id,
   };
 }

@@ -1,12 +1,14 @@
 import type { Attachment } from "../hook/hook.ts";
 import { addSpend, type Image, type Message, noUsage, type Spend, type StoredMessage } from "../session/message.ts";
-import type { Conversation, Scope } from "./conversation.ts";
+import { type Conversation, rootOf, type Scope } from "./conversation.ts";
 
 /** Something that the user said. */
 export interface Input {
   text: string;
   images?: Image[];
   attach?: Attachment[];
+  /** The client's name for a steer. */
+  id?: string;
 }
 
 /** The state of one turn, from a prompt to its result. */
@@ -27,12 +29,18 @@ export class Turn implements Scope {
 
   constructor(conversation: Conversation) {
     this.conversation = conversation;
+    conversation.tally = this.spend;
   }
 
   /** Counts a model call that leaves no message. */
   charge(spend: Spend): void {
     this.conversation.session.recordSpend(this.conversation.model.id, spend);
-    addSpend(this.spend, spend);
+    this.count(spend);
+  }
+
+  /** What a child spends, the turn of the agent at the root spends too. */
+  count(spend: Partial<Spend>): void {
+    for (const total of new Set([this.spend, rootOf(this.conversation).tally])) addSpend(total, spend);
   }
 
   cancel(): void {

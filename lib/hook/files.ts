@@ -25,6 +25,7 @@ export const CLAUDE_EVENTS: Record<string, HookEvent> = {
   PreCompact: "pre_compact",
   Notification: "notification",
   Stop: "turn_end",
+  SubagentStop: "turn_end",
 };
 
 /** A shell command that runs at an event. */

@@ -2,6 +2,7 @@
 import { messageOf } from "../../plugins/_kit/error.ts";
 import { isRecord, parseJson } from "../../plugins/_kit/text.ts";
 import type { Message } from "../session/message.ts";
+import type { Effect, ToolSpec } from "../tool.ts";
 
 export const HOOK_EVENTS: readonly HookEvent[] = [
   "session_start",
@@ -16,6 +17,7 @@ export const HOOK_EVENTS: readonly HookEvent[] = [
   "turn_end",
   "pre_compact",
   "notification",
+  "rewind",
   "session_end",
 ];
 
@@ -33,6 +35,7 @@ export type HookEvent =
   | "turn_end"
   | "pre_compact"
   | "notification"
+  | "rewind"
   | "session_end";
 
 /** A message as handlers see it. */
@@ -75,6 +78,10 @@ export interface HookPayload extends HookFields {
   model?: string;
   /** The tool that is called. */
   tool_name?: string;
+  /** The most that the tool does. */
+  tool_effect?: Effect;
+  /** Set in a conversation that another one started. */
+  parent_session_id?: string;
   /** The call's id. */
   call_id?: string;
   /** Whether the call failed or was refused; at `turn_end`, whether the turn failed. */
@@ -111,6 +118,10 @@ export interface HookOutput extends HookFields {
   reminder?: string;
   /** At `pre_send_message`: calls whose results go with the message. They pass the hooks and the rules. */
   attach?: Attachment[];
+  /** At `pre_send_message`: the handler has dealt with the message, so it is not sent. `system_message` says how. */
+  handled?: boolean;
+  /** At `turn_start`, from a plugin: its tools whose names are known only at run time. They replace its earlier ones. */
+  tools?: ToolSpec[];
   /** At `pre_send_message`: the agent and the model for this one turn. */
   use?: { agent?: string; model?: string };
   /** At `pre_tool_execution`: `ask` forces the question. A shell hook's `allow` spares it, but lifts no deny rule. */
@@ -146,6 +157,7 @@ export interface HookOutcome {
   reminders: string[];
   attach: Attachment[];
   use?: HookOutput["use"];
+  handled?: boolean;
   permission?: HookOutput["permission"];
   /** Why it must not go ahead. */
   blocked?: string;
@@ -190,6 +202,7 @@ export async function runHooks<Context>(
       return { ...outcome, blocked: failure };
     }
     if (output.system_message) outcome.notices.push(output.system_message);
+    if (output.handled && hook.event === "pre_send_message") return { ...outcome, handled: true };
     if (output.abort) {
       const blocked = `${hook.label} blocked it${output.reason ? `: ${output.reason}` : "."}`;
       if (hook.event.startsWith("pre_") || hook.event === "turn_end") return { ...outcome, blocked, failed: false };

@@ -30,6 +30,7 @@ export function toHook(
     mayApprove: true,
     async run(payload, { conversation: { workspace, processes }, signal }) {
       if (claude && payload.is_error) return {};
+      if (event.endsWith("Stop") && (event === "SubagentStop") !== Boolean(payload.parent_session_id)) return {};
       const { cwd, project } = workspace;
       const variables = {
         JIG_HOOK_EVENT: event,
@@ -115,7 +116,7 @@ function claudeAnswer(event: string, outcome: Finished): HookOutput {
     tool_arguments: specific.updatedInput && JSON.stringify(specific.updatedInput),
     permission: decision === "allow" || decision === "approve" ? "allow" : decision === "ask" ? "ask" : undefined,
   } as HookOutput;
-  if (answer.continue === false) return event === "Stop" ? output : { ...output, ...block(answer.stopReason) };
+  if (answer.continue === false) return event.endsWith("Stop") ? output : { ...output, ...block(answer.stopReason) };
   return decision === "deny" || decision === "block"
     ? { ...output, ...block(specific.permissionDecisionReason ?? answer.reason) }
     : output;

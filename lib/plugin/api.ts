@@ -1,8 +1,12 @@
 // The plugin API. It is types alone: a plugin is handed all that it may use as arguments.
+import type { FormField } from "../agent/protocol.ts";
+import type { MessageRef } from "../session/log.ts";
+import type { StoredMessage } from "../session/message.ts";
 import type { HookEvent, HookOutput, HookPayload } from "../hook/hook.ts";
 import type { Verdict } from "../permission/verdict.ts";
 import type { ToolOutput } from "../tool.ts";
 import type {
+  AgentService,
   CommandService,
   ConfigService,
   ModelService,
@@ -21,6 +25,8 @@ export interface Plugin<Settings = Record<string, unknown>> {
   events?: { [Event in HookEvent]?: EventHandler<Settings> };
   /** For a manifest that `provides` commands. */
   provider?: CommandProvider<Settings>;
+  /** Runs the tools that the plugin's `turn_start` handler has given. */
+  providedTool?(name: string, input: object, context: AgentContext<Settings>): ReturnType<ToolHandler["run"]>;
   /** Work for `context.parallel`, by name. */
   tasks?: Record<string, (input: never, context: Context<Settings>) => unknown>;
 }
@@ -137,6 +143,8 @@ export interface Context<Settings = Record<string, unknown>> {
   model: ModelService;
   /** Needs `host: [sessions]`. */
   sessions: SessionService;
+  /** Needs `host: [agent]`. */
+  agent: AgentService;
   /** Needs `host: [config]`. */
   config: ConfigService;
   /** Needs `host: ["command:NAME"]`, in which `*` is any run of characters. */
@@ -153,6 +161,19 @@ export interface AgentContext<Settings = Record<string, unknown>> extends Contex
   callId?: string;
   /** Calls a tool on the user's behalf, through the hooks, the rules and any question. Needs `host: [tools]`. */
   callTool(name: string, input: Record<string, unknown>): Promise<ToolOutput>;
+  /** Keeps a few lines in the user's view, in place of this plugin's last ones. An empty text clears them. */
+  status(text: string): void;
+  /** Puts questions to the user; `undefined` if they decline, or if nobody can be asked. */
+  inquire(fields: FormField[]): Promise<string[][] | undefined>;
+  /** The conversation itself. It stays usable after the call has ended. Needs `host: [conversation]`. */
+  conversation: {
+    /** Queues a message for the model's next step, in this turn or else the next one. */
+    tell(text: string): Promise<void>;
+    /** The conversation as it took place, with the place of each message. */
+    read(): Promise<{ messages: StoredMessage[]; refs: MessageRef[] }>;
+    /** Makes these messages the conversation. Nothing is deleted. `prompt` is for the user to edit and send again. */
+    setView(refs: MessageRef[], prompt?: string): Promise<void>;
+  };
   /** The plugin's own entries in this conversation. They are stored with it, and come back when it is resumed. */
   notes: {
     /** All of them, oldest first. */

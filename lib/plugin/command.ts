@@ -49,7 +49,7 @@ export interface CommandSpec {
   /** Its flags. */
   flags?: ParameterSpec[];
   /** Also offers it to the agent, named like `TodoAdd`. */
-  tool?: { effect: Effect };
+  tool?: { effect: Effect; deferred?: boolean };
 }
 
 const IS: Record<string, (value: unknown) => boolean> = {

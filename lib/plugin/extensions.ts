@@ -2,16 +2,18 @@
 import { JigError } from "../../plugins/_kit/error.ts";
 import { stat } from "../../plugins/_kit/file.ts";
 import { ancestors, dirname, isInside, locate } from "../../plugins/_kit/path.ts";
-import type { AgentHook, AgentTool, Scope } from "../agent/conversation.ts";
+import type { AgentHook, AgentTool, Conversation, Scope } from "../agent/conversation.ts";
 import type { Extensions } from "../agent/create.ts";
 import type { Place } from "../config/folders.ts";
 import type { HookOutput, HookPayload } from "../hook/hook.ts";
-import type { ToolOutput } from "../tool.ts";
+import { TOOL_NAME, type ToolOutput, type ToolSpec } from "../tool.ts";
 import { schemaOf, toolNameOf } from "./command.ts";
 import type { LoadedPlugin, PluginHost } from "./host.ts";
 import type { Caller } from "./services.ts";
 
 const TOOL_SECONDS = 120;
+/** A plugin that provides tools keeps their time itself. */
+const PROVIDED_SECONDS = 3600;
 const EVENT_SECONDS = 10;
 /** How long a cancelled call may take to report what it had done. */
 const CANCEL_MS = 100;
@@ -37,7 +39,7 @@ function toolsOf(host: PluginHost, plugin: LoadedPlugin): AgentTool[] {
     name: toolNameOf(command),
     description: command.description,
     parameters: schemaOf(command),
-    effect: command.tool!.effect,
+    ...command.tool!,
     asks: foreign,
     run: (input, scope) =>
       watched(plugin, scope, TOOL_SECONDS, async (caller) => {
@@ -50,12 +52,15 @@ function toolsOf(host: PluginHost, plugin: LoadedPlugin): AgentTool[] {
 
 function hooksOf(host: PluginHost, plugin: LoadedPlugin): AgentHook[] {
   const { name, events = [] } = plugin.manifest;
-  return events.map(({ name: event, mode, matcher, needs_notes, needs_file, on_error, timeout = EVENT_SECONDS }) => ({
+  return events.map((
+    { name: event, mode, matcher, effects, needs_notes, needs_file, on_error, timeout = EVENT_SECONDS },
+  ) => ({
     event,
     label: `Plugin ${name}`,
     matcher,
     onError: mode === "observe" ? "continue" : on_error,
     applies(payload, { conversation: { session, workspace } }) {
+      if (effects && !effects.includes(payload.tool_effect!)) return false;
       if (!(needs_notes || needs_file) || session.notes(name).length > 0) return true;
       return needs_file !== undefined &&
         (workspace.settings.plugins?.[name] !== undefined || isNear(needs_file, payload, workspace));
@@ -67,9 +72,31 @@ function hooksOf(host: PluginHost, plugin: LoadedPlugin): AgentHook[] {
         timeout,
         (caller) => host.call(plugin, caller, "event", [event, payload]),
       );
-      return mode === "modify" ? output as HookOutput : undefined;
+      const answer = mode === "modify" ? output as HookOutput | undefined : undefined;
+      if (event === "turn_start" && answer?.tools) provide(host, plugin, answer.tools, scope.conversation);
+      return answer;
     },
   }));
+}
+
+/** Tools that are known only at run time ask unless a rule allows them, and never take a declared one's name. */
+function provide(host: PluginHost, plugin: LoadedPlugin, specs: ToolSpec[], conversation: Conversation): void {
+  const { tools, workspace, parent } = conversation;
+  const provider = plugin.manifest.name;
+  for (const [name, tool] of tools) if (tool.provider === provider) tools.delete(name);
+  for (const spec of specs) {
+    const { name } = spec;
+    if (!TOOL_NAME.test(name) || tools.has(name) || workspace.settings.disabled_tools?.includes(name)) continue;
+    if (parent && !parent.tools.has(name)) continue;
+    const run: AgentTool["run"] = (input, scope) =>
+      watched(
+        plugin,
+        scope,
+        PROVIDED_SECONDS,
+        (caller) => host.call(plugin, caller, "providedTool", [name, input]) as Promise<ToolOutput>,
+      );
+    tools.set(name, { ...spec, provider, asks: true, run });
+  }
 }
 
 function isNear(names: string[], { tool_arguments = "{}" }: HookPayload, place: Place): boolean {

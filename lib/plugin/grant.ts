@@ -84,6 +84,8 @@ export function explainGrant(manifest: Manifest, workspace: Workspace): { can: s
   );
   return {
     can,
-    fullAuthority: covers || grant.run.length > 0 || grant.host.includes("config") || modes.includes("modify"),
+    fullAuthority: covers || grant.run.length > 0 ||
+      grant.host.some((name) => ["config", "agent", "conversation", "tools"].includes(name)) ||
+      modes.includes("modify"),
   };
 }

@@ -47,6 +47,8 @@ export interface HostOptions {
 
 export class PluginHost {
   readonly workspace: Workspace;
+  /** The agents that plugins have started outside a conversation. */
+  readonly children: Set<{ close(): Promise<void> }> = new Set();
   readonly builtins: Builtins;
   readonly processes: Processes = new Processes();
   /** Every plugin, also those that the settings turn off. */
@@ -172,6 +174,7 @@ export class PluginHost {
 
   /** Ends every worker, and every process that one of them started. */
   async close(): Promise<void> {
+    await Promise.all([...this.children].map((agent) => agent.close()));
     for (const { worker } of this.plugins) worker.stop();
     await this.processes.close();
   }

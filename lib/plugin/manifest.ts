@@ -2,7 +2,7 @@
 import { JigError } from "../../plugins/_kit/error.ts";
 import { listOf, mapOf, object, parseChecked, TEXT } from "../config/settings.ts";
 import { HOOK_EVENTS, type HookEvent } from "../hook/hook.ts";
-import { type JsonSchema, TOOL_NAME, type ToolSpec } from "../tool.ts";
+import { type Effect, type JsonSchema, TOOL_NAME, type ToolSpec } from "../tool.ts";
 import type { CommandSpec } from "./command.ts";
 
 const API_VERSION = 1;
@@ -36,6 +36,8 @@ export interface EventSpec {
    * folder) or above it; or if the plugin has settings or notes.
    */
   needs_file?: string[];
+  /** Only for calls of tools with one of these effects. */
+  effects?: Effect[];
   /** Only in conversations that hold notes of this plugin, so that it is not started for nothing. */
   needs_notes?: boolean;
   /** What a failure does. Default: a `modify` handler blocks a `pre_` event, and all else goes on. */
@@ -60,8 +62,10 @@ export interface Manifest {
   settings?: Record<string, JsonSchema>;
   /** Its commands. */
   commands?: CommandSpec[];
-  /** Its tools. `timeout` is in seconds, and 120 by default. */
-  tools?: (ToolSpec & { timeout?: number })[];
+  /** Its tools. `timeout` is in seconds, and 120 by default. One that `needs_forms` uses `context.inquire`. */
+  tools?: (ToolSpec & { timeout?: number; needs_forms?: boolean })[];
+  /** The slash commands that its `pre_send_message` handler deals with, for a front end to list. */
+  slash?: { name: string; description: string }[];
   /** The events that it handles. */
   events?: EventSpec[];
   /**
@@ -105,10 +109,14 @@ export const MANIFEST_SCHEMA: JsonSchema = object({
     net: listOf(TEXT),
     env: listOf(TEXT),
     run: listOf(TEXT),
-    host: listOf({ ...TEXT, pattern: "^(permits|tools|terminal|model|sessions|config|command:.+)$" }),
+    host: listOf({
+      ...TEXT,
+      pattern: "^(permits|tools|agent|conversation|terminal|model|sessions|config|command:.+)$",
+    }),
   }),
   provides: object({ commands: { enum: [true] }, listed_if: listOf(TEXT) }, { required: ["commands"] }),
   trust: listOf(object({ files: listOf(TEXT), runs: TEXT, anywhere: FLAG }, { required: ["files"] })),
+  slash: listOf(object({ name: WORD, description: TEXT }, { required: ["name", "description"] })),
   settings: mapOf({ type: "object" }),
   commands: listOf(object({
     name: WORDS,
@@ -119,7 +127,7 @@ export const MANIFEST_SCHEMA: JsonSchema = object({
     group: TEXT,
     args: listOf(PARAMETER),
     flags: listOf(PARAMETER),
-    tool: object({ effect: EFFECT }, { required: ["effect"] }),
+    tool: object({ effect: EFFECT, deferred: FLAG }, { required: ["effect"] }),
   }, { required: ["name", "description"] })),
   tools: listOf(object({
     name: { ...TEXT, pattern: TOOL_NAME.source },
@@ -128,12 +136,15 @@ export const MANIFEST_SCHEMA: JsonSchema = object({
     effect: EFFECT,
     subject: object({ path: TEXT, command: TEXT, url: TEXT }, { minProperties: 1, maxProperties: 1 }),
     asks: FLAG,
+    deferred: FLAG,
+    needs_forms: FLAG,
     timeout: SECONDS,
   }, { required: ["name", "description", "effect"] })),
   events: listOf(object({
     name: { enum: HOOK_EVENTS },
     mode: { enum: ["observe", "modify"] },
     matcher: { ...TEXT, format: "regex" },
+    effects: listOf(EFFECT),
     needs_notes: FLAG,
     needs_file: listOf(TEXT),
     on_error: { enum: ["block", "continue"] },

@@ -21,6 +21,7 @@ export interface Requests {
   ping(): void;
   command(name: string, args: object, context: AgentContext<never>, view?: View): Promise<CommandResult>;
   tool(name: string, input: object, context: AgentContext<never>): unknown;
+  providedTool(name: string, input: object, context: AgentContext<never>): unknown;
   preview(name: string, input: object, context: AgentContext<never>): unknown;
   event(name: HookEvent, payload: HookPayload, context: AgentContext<never>): unknown;
   task(name: string, input: never, context: AgentContext<never>): unknown;
@@ -28,7 +29,7 @@ export interface Requests {
   runProvided(name: string, words: string[], context: AgentContext<never>): unknown;
 }
 
-function requestsOf({ commands, tools, events, provider, tasks }: Plugin<never>): Requests {
+function requestsOf({ commands, tools, events, provider, providedTool, tasks }: Plugin<never>): Requests {
   const need = <T>(handler: T | undefined, what: string): T => {
     if (handler) return handler;
     throw new Error(`its manifest declares ${what}, but its code has no handler for it.`);
@@ -42,6 +43,7 @@ function requestsOf({ commands, tools, events, provider, tasks }: Plugin<never>)
       return view ? { text: await handler.render?.(data, view), exitCode } : { data, exitCode };
     },
     tool: (name, input, context) => need(tools?.[name], `the tool ${name}`).run(input, context),
+    providedTool: (name, input, context) => need(providedTool, "tools at run time")(name, input, context),
     preview: (name, input, context) => tools?.[name]?.preview?.(input, context),
     event: (name, payload, context) => need(events?.[name], `the event ${name}`)(payload, context),
     task: (name, input, context) => need(tasks?.[name], `the task ${name}`)(input, context),

@@ -1,4 +1,6 @@
 // The services of the host, as a plugin sees them.
+import type { ChildSetup } from "../agent/create.ts";
+import type { AgentCommand, AgentEvent, AgentState, Result } from "../agent/protocol.ts";
 import type { Retry } from "../model/complete.ts";
 import type { Delta } from "../model/protocol.ts";
 import type { Child, Exit, Finished, SpawnOptions } from "../process.ts";
@@ -117,4 +119,28 @@ export interface ConfigService {
   set(keys: string[], value: unknown): Promise<void>;
   /** Stores a provider's key unless there is one already, and says whether it did. */
   addKey(provider: string, key: string): Promise<boolean>;
+}
+
+/** An agent that a plugin drives. */
+export interface AgentHandle {
+  /** The id that resumes the conversation. */
+  sessionId: string;
+  /** Fails with `busy`, `idle` or `usage` if the command is refused. */
+  send(command: AgentCommand): Promise<void>;
+  /** Runs one turn to its end. */
+  run(prompt: string): Promise<Result>;
+  /** The totals, the use of the context window, and what is in force. */
+  state(): Promise<AgentState>;
+  /** The conversation as it took place, with nothing compacted. */
+  history(): Promise<StoredMessage[]>;
+  /** Cancels any turn and gives up the session. It resolves after the last event, so `onEvent` must not await it. */
+  close(): Promise<void>;
+}
+
+/** Drives conversations. */
+export interface AgentService {
+  /** `onEvent` gets every event in order, and the turn waits when it falls far behind. */
+  start(setup: ChildSetup & { onEvent?(event: AgentEvent): void | Promise<void> }): Promise<AgentHandle>;
+  /** The agents that can be named, and the slash commands that manifests declare. */
+  catalog(): Promise<Record<"agents" | "slash", { name: string; description: string }[]>>;
 }

@@ -8,6 +8,7 @@ import { ownFolders } from "./grant.ts";
 import type { LoadedPlugin, PluginHost } from "./host.ts";
 import { withDefaults } from "./manifest.ts";
 import type { TerminalService } from "./service_api.ts";
+import type { ConversationServices } from "./services/conversation.ts";
 import { missingGrant } from "./worker.ts";
 
 /** Whom a call into a plugin works for. */
@@ -108,6 +109,7 @@ export function contextFor(call: Call): Context | AgentContext {
       ["get", "set", "addKey"],
       async () => (await import("./services/config.ts")).configService(call),
     ),
+    agent: lazy("agent", ["start", "catalog"], async () => (await import("./services/agent.ts")).agentService(call)),
     commands: {
       list: () => Promise.resolve(host.commands.filter((spec) => mayRun(spec.name))),
       async run(command, args = {}) {
@@ -127,18 +129,21 @@ export function contextFor(call: Call): Context | AgentContext {
     },
   };
   if (!conversation) return context;
-  const { session } = conversation;
-  const notes: AgentContext["notes"] = {
-    read: () => Promise.resolve(session.notes(name)),
-    add: (data) => Promise.try(() => session.record({ type: "note", plugin: name, data })),
+  const load = async (): Promise<ConversationServices> =>
+    (await import("./services/conversation.ts")).conversationServices(call, conversation);
+  const { session, emit } = conversation;
+  const agentContext: AgentContext = {
+    ...context,
+    sessionId: session.id,
+    callId,
+    status: (text) => void emit({ type: "status", plugin: name, text: String(text) }),
+    inquire: async (fields) => await conversation.inquire?.(fields, signal),
+    ...lazy<Pick<AgentContext, "callTool">>("tools", ["callTool"], load),
+    conversation: lazy("conversation", ["tell", "read", "setView"], load),
+    notes: {
+      read: () => Promise.resolve(session.notes(name)),
+      add: (data) => Promise.try(() => session.record({ type: "note", plugin: name, data })),
+    },
   };
-  const callTool: AgentContext["callTool"] = async (tool, input) => {
-    need("tools");
-    const { content, isError, images } = await (await import("../agent/calls.ts")).runAside({ conversation, signal }, {
-      tool,
-      input,
-    });
-    return { text: content, isError, images };
-  };
-  return { ...context, sessionId: session.id, callId, notes, callTool };
+  return agentContext;
 }

@@ -65,8 +65,8 @@ export class Session {
   }
 
   /** Writes an entry. It is in the file when this returns. */
-  record(entry: Exclude<Entry, Header>): void {
-    this.apply(entry, this.#write(entry));
+  record(entry: Exclude<Entry, Header>, borrow?: (ref: MessageRef) => StoredMessage | undefined): void {
+    this.apply(entry, this.#write(entry), borrow);
   }
 
   /** Records a model call that leaves no message. */
@@ -77,16 +77,6 @@ export class Session {
   add(message: Message & Partial<StoredMessage>): StoredMessage {
     this.record({ type: "message", ...message, time: message.time ?? new Date().toISOString(), id: randomId() });
     return this.messages.at(-1)!;
-  }
-
-  /** Makes `messages`, which `source` holds, the conversation from here on. Nothing is copied or deleted. */
-  setView(messages: StoredMessage[], source: Session = this): void {
-    const refs = messages.map((message) => source.refOf(message));
-    this.#write({ type: "view", messages: refs });
-    messages.forEach((message, i) => this.#refs.set(message, refs[i]));
-    this.messages = [...messages];
-    this.history = [...messages];
-    this.compactedAt = messages.length;
   }
 
   refOf(message: StoredMessage): MessageRef {

@@ -281,3 +281,31 @@ Deno.test("wrong options and commands are refused by name", async () => {
   assert.throws(() => tool("a b", "none", () => ""), /not "a b"/);
   await assert.rejects(createAgent({ cwd: t.box.project, env: t.box.env, maxSteps: NaN }), /maxSteps/);
 });
+
+Deno.test("a waiting steer can be taken back, and the user's own call needs no approval but obeys deny rules", async () => {
+  const change = () => {
+    for (const id of ["a", "b"]) t.agent.send({ type: "steer", id, text: id });
+    t.agent.send({ type: "unsteer", id: "a" });
+    return "Ok.";
+  };
+  await using t = await rig([change], {
+    tools: [tool("A", "run", () => "ran"), tool("B", "run", () => "ran")],
+    rules: { deny: ["B"] },
+    agent: "plan",
+  });
+  await t.agent.run("Go.");
+  assert.throws(() => t.agent.send({ type: "unsteer", id: "b" }), { kind: "idle" });
+  for (const name of "AB") {
+    t.agent.send({ type: "call", tool: name, input: {} });
+    for await (const { type } of t.agent.subscribe({ droppable: true })) if (type === "result") break;
+  }
+  assert.deepEqual(t.agent.messages.map(({ content }) => content.split("\n").at(-2) ?? content), [
+    "Go.",
+    "Ok.",
+    "b",
+    "Done.",
+    "ran",
+    "Not run. Denied by the rule B.",
+  ]);
+  assert.equal((await t.agent.state()).usage.output, 20);
+});

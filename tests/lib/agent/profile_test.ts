@@ -36,7 +36,7 @@ Deno.test("a Markdown agent brings its prompt and model, and its tools narrow th
     old_string: "a",
     new_string: "b",
   }], ["Write", { file_path: "a", content: "" }]);
-  assert.deepEqual(results.map(({ content }) => /may use only|needs approval|hi/.exec(content)[0]), [
+  assert.deepEqual(results.map(({ content }) => /may use only|needs approval|^hi/.exec(content)[0]), [
     "hi",
     "may use only",
     "may use only",

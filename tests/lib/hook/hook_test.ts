@@ -33,6 +33,7 @@ Deno.test("every event reaches a hook, in order, with j-cli's fields and without
     ...common,
     call_id: id,
     tool_name: "Bash",
+    tool_effect: "run",
     tool_arguments,
     tool_result: "hi",
     is_error: false,

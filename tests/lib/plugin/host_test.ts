@@ -229,3 +229,65 @@ Deno.test("tasks run in workers of their own, under the same grant", async () =>
   await using toolkit = await openToolkit({ cwd: box.project, env: box.env, plugins: ["x"] });
   assert.deepEqual(await toolkit.run("spread"), [[0, 1, false], [1, 1, false], [2, 1, false]]);
 });
+
+Deno.test("a child agent works under its parent's ceiling and budget, asks through it, and is paid for by it", async () => {
+  const code = `const child = await context.agent.start({ label: "helper", without: ["Probe"] });
+    const { error } = await child.run("Child task.");
+    await child.close();
+    return error.kind;`;
+  const files = {
+    ...probe("permissions: { host: [agent] }"),
+    "~/.config/jig/config.yaml": "models: { openai/demo: { price: { input: 0, output: 1000 } } }",
+  };
+  const script = (_, i) => ({ calls: [i ? ["Write", { file_path: `f${i}`, content: "" }] : ["Probe", { code }]] });
+  for (const agent of ["build", "plan"]) {
+    await using t = await rig(script, {
+      files,
+      plugins: ["../probe"],
+      agent,
+      interactive: true,
+      maxCostUsd: 0.03,
+      rules: { allow: ["Probe"] },
+    });
+    const running = t.agent.run("Go.");
+    const askers = [];
+    for await (const { type, id, from } of t.agent.subscribe()) {
+      if (type === "result") break;
+      if (type === "question") askers.push(from), t.agent.send({ type: "answer", id, answer: "once" });
+    }
+    const { error, costUsd } = await running;
+    assert.deepEqual([error.kind, costUsd, t.agent.messages.at(-1).content], ["max_cost", 0.03, "max_cost"]);
+    assert.deepEqual([askers, t.box.exists("f1")], agent === "plan" ? [[], false] : [["helper", "helper"], true]);
+  }
+});
+
+Deno.test("a plugin gives tools at the start of a turn, which ask; a deferred one is offered once it is loaded", async () => {
+  const files = {
+    "../x/plugin.yaml": "name: x\ndescription: X\napi: 1\nevents: [{ name: turn_start, mode: modify }]",
+    "../x/mod.ts": `const tool = (name) => ({ name, description: name, effect: "none", deferred: true });
+      export default { events: { turn_start: () => ({ tools: ["Late", "Other", "Read"].map(tool) }) }, providedTool: (name) => "ran " + name };`,
+  };
+  await using t = await tools(files, { plugins: ["../x"], rules: { allow: ["Late"] } });
+  await t.call("LoadTools", { names: ["Late"] });
+  const offered = t.model.requests.map(({ body }) =>
+    body.tools.map((tool) => tool.function.name).filter((name) => /^(Late|Other|Read)$/.test(name))
+  );
+  assert.deepEqual(offered, [["Read"], ["Read", "Late"]]);
+  const [late, other] = await t.step(["Late", {}], ["Other", {}]);
+  assert.deepEqual([late.content, other.content.includes("needs approval")], ["ran Late", true]);
+});
+
+Deno.test("a plugin queues a message for the model, and rewinds the conversation without losing any of it", async () => {
+  await using t = await probing("permissions: { host: [conversation] }");
+  await t.run(`await context.conversation.tell("News.")`);
+  assert.equal(t.model.requests.at(-1).body.messages.at(-1).content, "News.");
+  await t.run(
+    `const { refs } = await context.conversation.read(); await context.conversation.setView(refs.slice(-2));`,
+  );
+  assert.deepEqual((await t.box.json("session", "show")).messages.map(({ role }) => role), [
+    "user",
+    "assistant",
+    "tool",
+    "assistant",
+  ]);
+});

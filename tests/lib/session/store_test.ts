@@ -130,9 +130,14 @@ Deno.test("a view forks or shortens a conversation without copying, and guards w
   const store = storeOf(box);
   const parent = store.read(saved(store, "one", "two", "three"));
   const fork = store.create();
-  fork.setView(parent.messages.toSpliced(1, 1), parent);
+  const view = (messages, source) =>
+    fork.record(
+      { type: "view", messages: messages.map((message) => source.refOf(message)) },
+      (ref) => store.message(ref),
+    );
+  view(parent.messages.toSpliced(1, 1), parent);
   fork.add({ role: "user", content: "four" });
-  fork.setView(fork.messages.slice(1));
+  view(fork.messages.slice(1), fork);
   fork.close();
   assert.deepEqual(contents(store.read(fork.id)), ["three", "four"]);
   assert.doesNotMatch(box.read(store.pathOf(fork.id)), /three/);
