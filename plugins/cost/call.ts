@@ -1,0 +1,106 @@
+// One billed request to a model, whichever agent made it.
+
+/** The four counts never overlap: `input` has no cached tokens, and `output` includes reasoning. */
+export interface Tokens {
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+}
+
+export interface Call extends Tokens {
+  /** The same for every copy of the call within its source. */
+  key: number;
+  /** Milliseconds since 1970. */
+  time: number;
+  model: string;
+  /** Who served the model, if the log says. */
+  provider: string;
+  session: string;
+  project: string;
+  /** The names of the tools that it used, one a line. */
+  tools: string;
+  /** The part of `cacheWrite` that is kept for an hour. */
+  cacheWrite1h: number;
+  searches: number;
+  /** What the log says that it cost. */
+  costUsd: number | undefined;
+  /** What it cost if its tokens cannot be priced. */
+  creditsUsd: number;
+  /** `undefined` if the log does not say. */
+  fast: boolean | undefined;
+  /** It sums a session, so its size says nothing about the length of one prompt. */
+  isSum: boolean;
+  /** Another record of the same spending, if there is one, is the better. */
+  secondary: boolean;
+  /** What a fork's copy shares with the original, for a source whose copies get new keys. */
+  echo: number;
+}
+
+/** A call as a source reports it. */
+export type Found = Partial<Omit<Call, "key" | "tools" | "echo">> & { key: string; tools?: string[]; echo?: string };
+
+/** A 53-bit digest: the odds that any two of a million calls share one are 1 in 18,000. */
+export function digest(text: string): number {
+  let a = 0x811c9dc5, b = 0x9e3779b9;
+  for (let i = 0; i < text.length; i++) {
+    const code = text.charCodeAt(i);
+    a = Math.imul(a ^ code, 0x9e3779b1);
+    a ^= a >>> 15;
+    b = Math.imul(b + code, 0x85ebca6b);
+    b ^= b >>> 13;
+  }
+  return (a >>> 11) * 2 ** 32 + (b >>> 0);
+}
+
+/** Gives `undefined` for a record with no tokens, credits or cost. `time` stands in for a missing one. */
+export function toCall(found: Found, time: number): Call | undefined {
+  const { input = 0, output = 0, cacheRead = 0, cacheWrite = 0, creditsUsd = 0, costUsd } = found;
+  if (!(input > 0 || output || cacheRead || cacheWrite || creditsUsd || costUsd)) return undefined;
+  return {
+    key: digest(found.key),
+    time: found.time ?? time,
+    input: Math.max(0, input),
+    output,
+    cacheRead,
+    cacheWrite,
+    cacheWrite1h: Math.min(found.cacheWrite1h ?? 0, cacheWrite),
+    searches: found.searches ?? 0,
+    costUsd,
+    creditsUsd,
+    echo: found.echo ? digest(found.echo) : 0,
+    model: found.model || "unknown",
+    provider: found.provider ?? "",
+    session: found.session ?? "",
+    project: found.project ?? "",
+    tools: found.tools?.join("\n") ?? "",
+    fast: found.fast,
+    isSum: found.isSum ?? false,
+    secondary: found.secondary ?? false,
+  };
+}
+
+/** Joins two copies of a call: the fuller counts, at the earlier time, in the session that made it. */
+export function merge(first: Call, second: Call): Call {
+  const isOrigin = first.secondary === second.secondary ? first.time <= second.time : second.secondary;
+  const origin = isOrigin ? first : second;
+  const fuller = second.output >= first.output ? second : first;
+  fuller.time = Math.min(first.time, second.time);
+  fuller.tools = first.tools.length > second.tools.length ? first.tools : second.tools;
+  fuller.session = origin.session;
+  fuller.project = origin.project;
+  fuller.secondary = origin.secondary;
+  return fuller;
+}
+
+export function withoutCopies(lists: Iterable<Call[]>): Call[] {
+  const places = new Map<number, number>(), unique: Call[] = [];
+  for (const calls of lists) {
+    for (const call of calls) {
+      const at = places.get(call.key);
+      if (at === undefined) places.set(call.key, unique.push(call) - 1);
+      else unique[at] = merge(unique[at], call);
+    }
+  }
+  return unique;
+}

@@ -1,0 +1,133 @@
+// The rows of a report: calls grouped by a stretch of time, or by a name.
+import { type Calendar, dateOf, HOUR, monthOf } from "./calendar.ts";
+import { type Spent, Tally, tidy, type Totals } from "./totals.ts";
+
+export const BLOCK = 5 * HOUR;
+const NO_TOOL = "(no tool)", UNKNOWN = "(unknown)";
+
+export type Dimension = "day" | "week" | "month" | "block" | "project" | "model" | "session" | "source" | "tool";
+
+export interface Row extends Totals {
+  name: string;
+  /** Of a stretch of time or a session. */
+  models?: string[];
+  /** Of a session. */
+  source?: string;
+  project?: string;
+  /** Of a session, its first and last call; of a block, its bounds. */
+  start?: string;
+  end?: string;
+  /** Of a block. */
+  active?: boolean;
+  /** Of the active block: at the pace since its first call. */
+  usdPerHour?: number;
+  projectedUsd?: number;
+}
+
+export interface Spending {
+  name: string;
+  calls: Spent[];
+}
+
+export interface Frame {
+  calendar: Calendar;
+  now: number;
+  /** Every call of the chosen sources, since a block may have begun before the report's range. */
+  all: Spending[];
+}
+
+class Group extends Tally {
+  readonly models = new Set<string>();
+  first = Infinity;
+  last = 0;
+  project = "";
+}
+
+function groupBy<Key>(sources: Spending[], keyOf: (call: Spent, source: string) => Key): [Key, Group][] {
+  const groups = new Map<Key, Group>();
+  for (const { name, calls } of sources) {
+    // Neighbours mostly share their group and their model, and a lookup costs more than the sums.
+    let lastKey: Key | undefined, group: Group | undefined, model: string | undefined;
+    for (const call of calls) {
+      const key = keyOf(call, name);
+      if (!group || key !== lastKey) {
+        group = groups.get(lastKey = key) ?? groups.set(key, new Group()).get(key)!;
+        model = undefined;
+      }
+      group.add(call);
+      if (call.model !== model) group.models.add(model = call.model);
+      if (call.time < group.first) [group.first, group.project] = [call.time, call.project];
+      if (call.time > group.last) group.last = call.time;
+    }
+  }
+  return [...groups];
+}
+
+function inTimeOrder(groups: [number, Group][], describe: (start: number, group: Group) => Partial<Row>): Row[] {
+  return groups.sort(([a], [b]) => a - b).map(([start, group]) => (
+    { name: "", ...group.totals, models: [...group.models].sort(), ...describe(start, group) }
+  ));
+}
+
+function dearestFirst(rows: Row[]): Row[] {
+  return rows.sort((a, b) => (b.costUsd ?? 0) - (a.costUsd ?? 0) || b.calls - a.calls || (a.name < b.name ? -1 : 1));
+}
+
+function iso(time: number): string {
+  return new Date(time).toISOString();
+}
+
+/** A block starts at the whole hour of the first call that is in no earlier block. */
+function blocks(sources: Spending[], { calendar, now, all }: Frame): Row[] {
+  const hourOf = ({ time }: Spent): number => Math.floor(time / HOUR);
+  const hours = new Set<number>(), starts = new Map<number, number>();
+  for (const { calls } of all) for (const call of calls) hours.add(hourOf(call));
+  let start = -Infinity;
+  for (const hour of [...hours].sort((a, b) => a - b)) {
+    if (hour * HOUR >= start + BLOCK) start = hour * HOUR;
+    starts.set(hour, start);
+  }
+  return inTimeOrder(groupBy(sources, (call) => starts.get(hourOf(call))!), (start, { cost, first }) => {
+    const end = start + BLOCK, active = start <= now && now < end;
+    // The first minutes of a block would give an absurd pace.
+    const pace = cost / Math.max(now - first, HOUR / 4);
+    const outlook = active && { usdPerHour: tidy(pace * HOUR), projectedUsd: tidy(cost + pace * (end - now)) };
+    return { name: calendar.clock(start), start: iso(start), end: iso(end), active, ...outlook };
+  });
+}
+
+/** A call's tokens and cost are split evenly over the tools that it used, and `calls` counts the uses. */
+function tools(sources: Spending[]): Row[] {
+  const tallies = new Map<string, Tally>();
+  for (const call of sources.flatMap(({ calls }) => calls)) {
+    const names = (call.tools || NO_TOOL).split("\n");
+    for (const name of names) (tallies.get(name) ?? tallies.set(name, new Tally()).get(name)!).add(call, 1 / names.length);
+  }
+  return [...tallies].map(([name, { totals }]) => ({ name: name || UNKNOWN, ...totals }));
+}
+
+function sessions(source: Spending): Row[] {
+  return groupBy([source], ({ session }) => session).map(([name, { totals, models, project, first, last }]) => ({
+    name: name || UNKNOWN,
+    ...totals,
+    models: [...models].sort(),
+    source: source.name,
+    project: project || UNKNOWN,
+    start: iso(first),
+    end: iso(last),
+  }));
+}
+
+export function rowsBy(by: Dimension, sources: Spending[], frame: Frame): Row[] {
+  const { dayOf, weekOf } = frame.calendar;
+  if (by === "block") return blocks(sources, frame);
+  if (by === "tool") return dearestFirst(tools(sources));
+  if (by === "session") return dearestFirst(sources.flatMap(sessions));
+  if (by === "day" || by === "week" || by === "month") {
+    const startOf = { day: (day: number) => day, week: weekOf, month: monthOf }[by];
+    const groups = groupBy(sources, ({ time }) => startOf(dayOf(time)));
+    return inTimeOrder(groups, (day) => ({ name: dateOf(day).slice(0, by === "month" ? 7 : 10) }));
+  }
+  const groups = groupBy(sources, (call, source) => by === "source" ? source : call[by]);
+  return dearestFirst(groups.map(([name, { totals }]) => ({ name: name || UNKNOWN, ...totals })));
+}

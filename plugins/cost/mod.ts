@@ -1,0 +1,41 @@
+import type { Plugin } from "jig";
+import { cost, money, notesOn, timeLeft } from "./render/words.ts";
+import { type Report, report, type ReportArgs, type Settings, type SourceReport, sources, type Status, status } from "./report.ts";
+import type { Share } from "./scan/read.ts";
+
+export default {
+  commands: {
+    cost: {
+      async run(args: ReportArgs, context) {
+        const data = await report(args, context);
+        if (context.io?.view && args.format !== "html") notesOn(data).forEach(context.io.note);
+        if (data.budget?.exceeded) {
+          context.warn(`Over budget: ${cost(data.totals)} spent of ${money(data.budget.limitUsd)}.`);
+        }
+        return data;
+      },
+      async render(data: Report, view) {
+        const { format } = view.args;
+        if (format === "html") return (await import("./render/html.ts")).page(data);
+        if (format !== "table") return (await import("./render/export.ts"))[format as "csv" | "markdown"](data);
+        if (!data.totals.calls) return "No calls.";
+        if (data.overview) return (await import("./render/overview.ts")).overview(data, view);
+        return (await import("./render/tables.ts")).reportTable(data, view);
+      },
+      exitCode: ({ budget }: Report) => budget?.exceeded ? 1 : 0,
+    },
+    "cost status": {
+      run: status,
+      render({ today, month, block }: Status) {
+        const parts = [`${cost(today)} today`, `${cost(month)} this month`];
+        return [...parts, ...block ? [`${cost(block)} this block, ${timeLeft(block)}`] : []].join(" · ");
+      },
+    },
+    "cost sources": {
+      run: sources,
+      render: async (data: { sources: SourceReport[] }, view) =>
+        (await import("./render/tables.ts")).sourcesTable(data.sources, view),
+    },
+  },
+  tasks: { read: async (share: Share, context) => (await import("./scan/read.ts")).readShare(share, context) },
+} satisfies Plugin<Settings>;

@@ -1,0 +1,36 @@
+// The columns of a report's table, for the terminal, Markdown and HTML alike.
+import type { Row } from "../groups.ts";
+import type { Report } from "../report.ts";
+import { cost, grouped, percent, shortPaths } from "./words.ts";
+
+export interface Grid {
+  header: string[];
+  /** The last is the total. */
+  rows: string[][];
+  /** The indexes of the columns of figures. */
+  right: number[];
+}
+
+/** `tokens` writes a number of tokens. */
+export function gridOf({ by, rows, totals }: Report, tokens: (amount: number) => string = grouped): Grid {
+  const projects = shortPaths(by === "session" ? rows.map(({ project }) => project!) : []);
+  const texts: Record<string, (row: Row) => string> = {
+    [by[0].toUpperCase() + by.slice(1)]: ({ name }) => name,
+    ...by === "session" && { Source: (row) => row.source ?? "", Project: (row) => projects.get(row.project!) ?? "" },
+  };
+  const figures: Record<string, (row: Row) => string> = {
+    [by === "tool" ? "Uses" : "Calls"]: (row) => by === "tool" && !rows.includes(row) ? "" : grouped(row.calls),
+    Input: (row) => tokens(row.input),
+    Output: (row) => tokens(row.output),
+    "Cache read": (row) => tokens(row.cacheRead),
+    "Cache write": (row) => tokens(row.cacheWrite),
+    Hits: (row) => percent(row.cacheHitRate),
+    Cost: cost,
+  };
+  const columns = Object.entries({ ...texts, ...figures });
+  return {
+    header: columns.map(([title]) => title),
+    rows: [...rows, { name: "Total", ...totals }].map((row) => columns.map(([, cell]) => cell(row))),
+    right: columns.flatMap(([title], i) => title in figures ? i : []),
+  };
+}

@@ -1,0 +1,62 @@
+// Tables for the terminal.
+import type { View } from "jig";
+import { styleOf } from "../../_kit/style.ts";
+import { oneLine, table, width } from "../../_kit/table.ts";
+import { count } from "../../_kit/text.ts";
+import type { Report, SourceReport } from "../report.ts";
+import { type Grid, gridOf } from "./columns.ts";
+import { cost, grouped, money, short, shortPaths, timeLeft } from "./words.ts";
+
+/** What gives way, in this order, before a name is cut. */
+const SPARE_COLUMNS = ["Cache write", "Cache read", "Input", "Output"];
+const PROBLEMS_SHOWN = 10;
+
+function without({ header, rows, right }: Grid, title: string): Grid {
+  const keep = (cells: string[]): string[] => cells.filter((_, i) => header[i] !== title);
+  return { header: keep(header), rows: rows.map(keep), right: right.slice(0, -1) };
+}
+
+function fits({ header, rows, right }: Grid, columns: number): boolean {
+  return width(table(rows, { header, right }).split("\n", 1)[0]) <= columns;
+}
+
+export function reportTable(report: Report, { columns, color }: View): string {
+  let grid = gridOf(report);
+  if (!fits(grid, columns)) {
+    const names = shortPaths(report.by === "project" ? report.rows.map(({ name }) => name) : []);
+    grid = gridOf({ ...report, rows: report.rows.map((row) => ({ ...row, name: names.get(row.name) ?? row.name })) }, short);
+  }
+  for (const title of SPARE_COLUMNS) if (!fits(grid, columns)) grid = without(grid, title);
+  const lines = table(grid.rows, { ...grid, columns, color }).split("\n");
+  lines.push(styleOf(color).bold(lines.pop()!));
+  const block = report.rows.find(({ active }) => active);
+  if (block) {
+    const pace = `${money(block.usdPerHour!)} an hour, it ends at ${money(block.projectedUsd!)}`;
+    lines.push("", `This block has ${timeLeft(block)}.${block.costUsd === null ? "" : ` At ${pace}.`}`);
+  }
+  return lines.join("\n");
+}
+
+export function sourcesTable(sources: SourceReport[], { color, args }: View): string {
+  const style = styleOf(color), named = (args.source as string[]).length > 0;
+  const isShown = ({ roots }: SourceReport): boolean => named || roots.some(({ found }) => found);
+  const sections = sources.filter(isShown).map(({ name, unchecked, roots, files, bytes, totals, problems }) => {
+    const size = files ? `${count(files, "file")}, ${grouped((bytes / 1e6).toFixed(1))} MB, ` : "";
+    const shown = named ? problems : problems.slice(0, PROBLEMS_SHOWN), hidden = problems.length - shown.length;
+    return [
+      `${style.bold(name)}: ${size}${count(totals.calls, "call")}, ${cost(totals)}`,
+      ...unchecked ? [style.dim("  Its reader has not been checked against real logs.")] : [],
+      ...roots.filter(({ found }) => named || found).map(({ path, found }) =>
+        `  ${found ? "Found" : "No"} ${oneLine(path)}`
+      ),
+      ...shown.flatMap(({ path, reason, lines }) => [
+        style.yellow(`  Skipped ${lines ? `${count(lines, "line")} of ` : ""}${oneLine(path)}`),
+        `    ${oneLine(reason)}`,
+      ]),
+      ...hidden ? [`  And ${hidden} more, which --source ${name} lists.`] : [],
+    ].join("\n");
+  });
+  const absent = sources.filter((source) => !isShown(source)).map(({ name }) => name).join(", ");
+  const missing = `Not found: ${absent}.`.replace(/(.{1,79})(?: |$)/g, "$1\n");
+  return [...sections, ...absent ? [`${missing}With --source NAME, jig says where it looked.`] : []].join("\n\n");
+}

@@ -1,0 +1,22 @@
+// The bars of a chart over time.
+import { dateOf, dayFrom } from "../calendar.ts";
+import type { Report } from "../report.ts";
+
+export interface Trend {
+  /** `a day`, or `every 3 days`. */
+  unit: string;
+  bars: { from: string; to: string; usd: number }[];
+  peak: number;
+}
+
+/** Quiet days get a bar too, and neighbours share one if there are more than `most`. */
+export function trendOf({ since, until, overview }: Report, most: number): Trend {
+  const { days } = overview!;
+  const first = dayFrom(since ?? days[0].name), last = dayFrom(until ?? days[days.length - 1].name);
+  const step = Math.ceil((last - first + 1) / most);
+  const bars = Array.from({ length: Math.ceil((last - first + 1) / step) }, (_, i) => (
+    { from: dateOf(first + i * step), to: dateOf(Math.min(last, first + (i + 1) * step - 1)), usd: 0 }
+  ));
+  for (const { name, costUsd } of days) bars[Math.floor((dayFrom(name) - first) / step)].usd += costUsd ?? 0;
+  return { unit: step > 1 ? `every ${step} days` : "a day", bars, peak: Math.max(...bars.map(({ usd }) => usd)) };
+}

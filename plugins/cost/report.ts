@@ -1,0 +1,141 @@
+// The data of the three commands.
+import type { Context } from "jig";
+import { JigError } from "../_kit/error.ts";
+import { type Calendar, calendarOf, dateOf } from "./calendar.ts";
+import { type Dimension, type Frame, type Row, rowsBy, type Spending } from "./groups.ts";
+import { type PeriodFlags, type Range, rangeOf } from "./period.ts";
+import { loadPricer, type PriceSettings } from "./prices.ts";
+import { scan, type Scanned } from "./scan/scan.ts";
+import { type Totals, totalsOf } from "./totals.ts";
+
+const REPORTS: Record<string, Dimension> = {
+  daily: "day",
+  weekly: "week",
+  monthly: "month",
+  blocks: "block",
+  projects: "project",
+  models: "model",
+  sessions: "session",
+  tools: "tool",
+};
+const OVERVIEW_PERIOD = "30days";
+
+export interface Settings extends PriceSettings {
+  timezone?: string;
+  week_start: string;
+}
+
+export interface Scope {
+  source: string[];
+  timezone?: string;
+}
+
+export interface ReportArgs extends Scope, PeriodFlags {
+  report?: string;
+  by?: Dimension;
+  project: string[];
+  model: string[];
+  format: "table" | "csv" | "markdown" | "html";
+  budget?: number;
+}
+
+export interface Report {
+  /** Dates; `null` for an open end. */
+  since: string | null;
+  until: string | null;
+  totals: Totals;
+  by: Dimension;
+  rows: Row[];
+  /** Only in the overview, and for the HTML page. */
+  overview?: { days: Row[]; sources: Row[]; models: Row[]; projects: Row[]; before: Totals | null };
+  unknownModels: string[];
+  /** Calls outside the range. */
+  otherCalls: number;
+  skipped: { files: number; lines: number };
+  budget?: { limitUsd: number; exceeded: boolean };
+}
+
+export interface Status {
+  today: Totals;
+  month: Totals;
+  block: Row | null;
+}
+
+export type SourceReport = Omit<Scanned, "calls"> & { totals: Totals };
+
+async function scanAndPrice(wanted: string[], context: Context<Settings>): Promise<Scanned[]> {
+  const sources = await scan(wanted, context);
+  if (sources.some(({ calls }) => calls.some(({ costUsd }) => costUsd === undefined))) {
+    const price = await loadPricer(context.settings);
+    for (const { calls } of sources) for (const call of calls) call.costUsd = price(call) ?? undefined;
+  }
+  return sources;
+}
+
+function calendarFor({ timezone }: Scope, { settings }: Context<Settings>): Calendar {
+  return calendarOf(timezone ?? settings.timezone, settings.week_start);
+}
+
+function within(sources: Spending[], { since, until }: Range, { dayOf }: Calendar): Spending[] {
+  if (since === -Infinity && until === Infinity) return sources;
+  const isIn = (day: number): boolean => day >= since && day <= until;
+  return sources.map(({ name, calls }) => ({ name, calls: calls.filter(({ time }) => isIn(dayOf(time))) }));
+}
+
+function matching(sources: Spending[], field: "project" | "model", parts: string[]): Spending[] {
+  if (!parts.length) return sources;
+  const fits = (name: string): boolean => parts.some((part) => name.toLowerCase().includes(part.toLowerCase()));
+  return sources.map(({ name, calls }) => ({ name, calls: calls.filter((call) => fits(call[field])) }));
+}
+
+export async function report(args: ReportArgs, context: Context<Settings>): Promise<Report> {
+  if (args.report && args.by) throw new JigError("usage", `Give "${args.report}" or --by, not both.`);
+  if (args.budget! < 0) throw new JigError("usage", `--budget cannot be negative, as ${args.budget} is.`);
+  const by = args.by ?? REPORTS[args.report ?? ""], calendar = calendarFor(args, context), now = Date.now();
+  const isOpen = (by ?? args.period ?? args.since ?? args.until) === undefined;
+  const range = rangeOf(isOpen ? { period: OVERVIEW_PERIOD } : args, calendar.dayOf(now), calendar);
+
+  const all = await scanAndPrice(args.source, context), frame: Frame = { calendar, now, all };
+  const projects = args.project.map((part) => part === "." ? context.project : part);
+  const chosen = matching(matching(all, "project", projects), "model", args.model);
+  const sources = within(chosen, range, calendar), totals = totalsOf(sources);
+  const rows = rowsBy(by ?? "day", sources, frame), problems = all.flatMap(({ problems }) => problems);
+  const overview = (): Report["overview"] => {
+    const days = range.until - range.since + 1, earlier = { since: range.since - days, until: range.since - 1 };
+    return {
+      days: by ? rowsBy("day", sources, frame) : rows,
+      sources: rowsBy("source", sources, frame),
+      models: rowsBy("model", sources, frame),
+      projects: rowsBy("project", sources, frame),
+      before: days < Infinity ? totalsOf(within(chosen, earlier, calendar)) : null,
+    };
+  };
+  const models = totals.unpricedCalls ? rowsBy("model", sources, frame) : [];
+  return {
+    since: Number.isFinite(range.since) ? dateOf(range.since) : null,
+    until: Number.isFinite(range.until) ? dateOf(range.until) : null,
+    totals,
+    by: by ?? "day",
+    rows,
+    ...(!by || args.format === "html") && { overview: overview() },
+    unknownModels: models.filter(({ unpricedCalls }) => unpricedCalls).map(({ name }) => name),
+    otherCalls: chosen.reduce((sum, { calls }) => sum + calls.length, -totals.calls),
+    skipped: {
+      files: problems.filter(({ lines }) => !lines).length,
+      lines: problems.reduce((sum, { lines = 0 }) => sum + lines, 0),
+    },
+    ...args.budget !== undefined && { budget: { limitUsd: args.budget, exceeded: totals.costUsd! > args.budget } },
+  };
+}
+
+export async function status(args: Scope, context: Context<Settings>): Promise<Status> {
+  const calendar = calendarFor(args, context), now = Date.now(), all = await scanAndPrice(args.source, context);
+  const inLast = (period: string): Spending[] => within(all, rangeOf({ period }, calendar.dayOf(now), calendar), calendar);
+  const block = rowsBy("block", inLast("2days"), { calendar, now, all }).find(({ active }) => active) ?? null;
+  return { today: totalsOf(inLast("today")), month: totalsOf(inLast("month")), block };
+}
+
+export async function sources(args: Scope, context: Context<Settings>): Promise<{ sources: SourceReport[] }> {
+  const all = await scanAndPrice(args.source, context);
+  return { sources: all.map(({ calls, ...rest }) => ({ ...rest, totals: totalsOf([{ calls }]) })) };
+}

@@ -1,0 +1,83 @@
+// Lists a source's log files, with what tells whether each has changed.
+import { JigError, messageOf } from "../../_kit/error.ts";
+import { stat } from "../../_kit/file.ts";
+import type { Place, Source } from "../source.ts";
+
+/** Far more levels than any agent uses. It also ends a loop of links. */
+const MAX_DEPTH = 16;
+
+export interface LogFile {
+  path: string;
+  size: number;
+  modified: number;
+  stamp: string;
+}
+
+/** Something that was left out, and why. */
+export interface Problem {
+  path: string;
+  reason: string;
+  /** How many lines or records of it. Without this, all of it. */
+  lines?: number;
+}
+
+export interface Listing {
+  roots: { path: string; found: boolean }[];
+  files: LogFile[];
+  problems: Problem[];
+}
+
+export function reasonOf(error: unknown): string {
+  if (error instanceof Deno.errors.NotCapable) {
+    return "The plugin may not read it. Add a folder above it to the setting plugins.cost.may_read.";
+  }
+  if (error instanceof Deno.errors.PermissionDenied) return "You have no permission to read it.";
+  return error instanceof JigError ? error.message : `It cannot be read: ${messageOf(error)}`;
+}
+
+/** The time of the last change of any kind is there because a copy can bring an old `mtime` with it. */
+export function stampOf(info: Deno.FileInfo | undefined): string {
+  return info ? `${info.ino}:${info.size}:${info.mtime?.getTime()}:${info.ctime?.getTime()}` : "";
+}
+
+export function findLogs(source: Source, place: Place): Listing {
+  const listing: Listing = { roots: [], files: [], problems: [] };
+  const seen = new Set<string>();
+
+  /** Gives whether there is anything at `path`. */
+  function visit(root: string, inside: string, depth: number): boolean {
+    const path = root + inside;
+    try {
+      const info = stat(path);
+      if (!info) return false;
+      // Links, and roots that overlap, lead to the same thing twice.
+      const identity = `${info.dev}:${info.ino || path}`;
+      if (seen.has(identity)) return true;
+      seen.add(identity);
+      if (info.isFile) addFile(path, info);
+      else if (info.isDirectory) enter(root, inside, depth);
+    } catch (error) {
+      listing.problems.push({ path, reason: reasonOf(error) });
+    }
+    return true;
+  }
+
+  function enter(root: string, inside: string, depth: number): void {
+    if (inside && source.enters?.(inside) === false) return;
+    if (depth > MAX_DEPTH) throw new JigError("limit", `It is more than ${MAX_DEPTH} folders deep.`);
+    for (const { name, isFile } of [...Deno.readDirSync(root + inside)].sort((a, b) => a.name < b.name ? -1 : 1)) {
+      if (!isFile || source.readerFor(`${root}${inside}/${name}`)) visit(root, `${inside}/${name}`, depth + 1);
+    }
+  }
+
+  function addFile(path: string, info: Deno.FileInfo): void {
+    const reader = source.readerFor(path);
+    if (!reader) return;
+    const others = "read" in reader ? reader.beside?.(path) ?? [] : [];
+    const stamp = [info, ...others.map(stat)].map(stampOf).join(" ");
+    listing.files.push({ path, size: info.size, modified: info.mtime?.getTime() ?? 0, stamp });
+  }
+
+  for (const path of new Set(source.roots(place))) listing.roots.push({ path, found: visit(path, "", 0) });
+  return listing;
+}

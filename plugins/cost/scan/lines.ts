@@ -1,0 +1,49 @@
+// Splits a file into lines at close to the speed of reading it.
+import { Buffer } from "node:buffer";
+
+/** Small enough for the engine to keep each piece among its young objects, which cost nothing to free. */
+const CHUNK_BYTES = 64 * 1024;
+/** A pasted image or a huge tool result makes a line of a few megabytes. */
+export const MAX_LINE_BYTES = 128 * 1024 * 1024;
+
+const chunk = Buffer.allocUnsafeSlow(CHUNK_BYTES);
+
+/**
+ * Gives `take` each line of `size` bytes from the file's position, or `undefined` for one that is too long, and yields
+ * the bytes of each chunk as it goes. Returns whether the last line was ended.
+ *
+ * Each byte becomes one character, as in Latin-1. That is a plain copy where decoding UTF-8 is not, and JSON's own
+ * syntax is the same in both.
+ */
+export function* readLines(
+  file: Pick<Deno.FsFile, "readSync">,
+  size: number,
+  take: (line: string | undefined) => void,
+  maxBytes: number = MAX_LINE_BYTES,
+): Generator<number, boolean> {
+  let begun: string | undefined = "";
+  const joined = (rest: string): string | undefined =>
+    begun === undefined || begun.length + rest.length > maxBytes ? undefined : begun + rest;
+  while (size > 0) {
+    const filled = file.readSync(size < CHUNK_BYTES ? chunk.subarray(0, size) : chunk);
+    if (!filled) break;
+    size -= filled;
+    const text = chunk.toString("latin1", 0, filled);
+    let from = 0;
+    for (let end; (end = text.indexOf("\n", from)) >= 0; from = end + 1) {
+      take(joined(text.slice(from, end)));
+      begun = "";
+    }
+    begun = joined(text.slice(from));
+    yield filled;
+  }
+  if (begun !== "") take(begun);
+  return begun === "" && size === 0;
+}
+
+/** The text that a string from {@link readLines} stands for. One that was written with escapes is right already. */
+export function fromLatin1(text: string): string {
+  if (!/[\x80-\xff]/.test(text) || /[\u0100-\uffff]/.test(text)) return text;
+  const decoded = Buffer.from(text, "latin1").toString();
+  return decoded.includes("\ufffd") ? text : decoded;
+}

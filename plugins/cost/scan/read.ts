@@ -1,0 +1,150 @@
+// Reads log files into entries. This is the work that a long scan spreads over several workers.
+import type { Context } from "jig";
+import { JigError } from "../../_kit/error.ts";
+import { readText } from "../../_kit/file.ts";
+import { encodingOf } from "../../_kit/sniff.ts";
+import { isRecord, parseJson } from "../../_kit/text.ts";
+import { type Call, digest, type Found, merge, toCall } from "../call.ts";
+import type { LineReader, Log } from "../source.ts";
+import { SOURCES } from "../sources/all.ts";
+import { type Entry, pack, unpack } from "./entry.ts";
+import { type LogFile, reasonOf } from "./find.ts";
+import { fromLatin1, MAX_LINE_BYTES, readLines } from "./lines.ts";
+
+/** A smaller file is read again whole, which takes about a millisecond. */
+const MIN_RESUME_BYTES = 256 * 1024;
+const SAMPLE_BYTES = 1024;
+/** How often a scan shows its progress and looks for Ctrl+C. */
+const PAUSE_EVERY_MS = 200;
+const OPEN = 0x7b, CLOSE = 0x7d;
+
+export interface Job extends LogFile {
+  source: string;
+  /** The cached entry, if the file may only have grown since. */
+  earlier?: Entry;
+}
+
+export interface Share {
+  jobs: Job[];
+  /** Set in the one share that speaks for them all. */
+  progress?: string;
+}
+
+/** The state of reading one file. */
+class Reading implements Log {
+  readonly path: string;
+  readonly scratch: string;
+  readonly #modified: number;
+  readonly calls = new Map<number, Call>();
+  lines = 0;
+  skipped = 0;
+  firstSkipped: number | undefined;
+  state: object | undefined;
+  resume: Entry["resume"];
+
+  constructor({ path, modified }: LogFile, scratch: string) {
+    this.path = path;
+    this.scratch = scratch;
+    this.#modified = modified;
+  }
+
+  add(found: Found): void {
+    const call = toCall(found, this.#modified), earlier = call && this.calls.get(call.key);
+    if (call) this.calls.set(call.key, earlier ? merge(earlier, call) : call);
+  }
+
+  replace(found: Found): void {
+    const call = toCall(found, this.#modified);
+    if (call) this.calls.set(call.key, call);
+  }
+
+  skip(): void {
+    this.skipped++;
+    this.firstSkipped ??= this.lines || undefined;
+  }
+}
+
+export async function readShare({ jobs, progress }: Share, context: Context<unknown>): Promise<Entry[]> {
+  const total = jobs.reduce((sum, { size }) => sum + size, 1), entries: Entry[] = [];
+  let done = 0, pauseAt = Date.now() + PAUSE_EVERY_MS;
+  const pause = async (): Promise<void> => {
+    if (progress) context.progress(`${progress}: ${Math.min(99, Math.floor(done / total * 100))}%`);
+    await new Promise((resolve) => setTimeout(resolve));
+    pauseAt = Date.now() + PAUSE_EVERY_MS;
+    context.signal.throwIfAborted();
+  };
+  for (const job of jobs) {
+    const source = SOURCES.find(({ name }) => name === job.source)!, reader = source.readerFor(job.path)!;
+    const reading = new Reading(job, context.folders.cache), before = done;
+    let trouble: Pick<Entry, "failure" | "retry"> = {};
+    try {
+      if ("read" in reader) await reader.read(reading);
+      else {
+        for (const bytes of byLines(job, reader, reading)) {
+          done += bytes;
+          if (Date.now() > pauseAt) await pause();
+        }
+      }
+    } catch (error) {
+      context.signal.throwIfAborted();
+      trouble = { failure: reasonOf(error), retry: !(error instanceof JigError) };
+    }
+    const { calls, skipped, firstSkipped, resume } = reading, { path, stamp, modified } = job;
+    const packed = pack([...calls.values()], "read" in reader ? (name) => name : fromLatin1);
+    const state = resume || source.settle ? reading.state : undefined;
+    entries.push({ path, stamp, modified, ...packed, skipped, firstSkipped, state, resume, ...trouble });
+    done = before + job.size;
+    if (Date.now() > pauseAt) await pause();
+  }
+  return entries;
+}
+
+function* byLines({ path, size, earlier }: Job, reader: LineReader<object>, reading: Reading): Generator<number> {
+  using file = Deno.openSync(path);
+  let offset = 0;
+  if (earlier?.resume && earlier.resume.sample === sampleOf(file, earlier.resume.offset)) {
+    ({ offset, lines: reading.lines } = earlier.resume);
+    ({ state: reading.state, skipped: reading.skipped, firstSkipped: reading.firstSkipped } = earlier);
+    for (const call of unpack(earlier)) reading.calls.set(call.key, call);
+  }
+  if (earlier) file.seekSync(offset, Deno.SeekMode.Start);
+  const state = reading.state ??= reader.start(reading);
+
+  const take = (line: string | undefined): void => {
+    reading.lines++;
+    if (line === undefined) return reading.skip();
+    if (!looksWhole(line)) {
+      line = line.replace(/^\xef\xbb\xbf/, "").trim();
+      if (!line) return;
+      if (!looksWhole(line)) return reading.skip();
+    }
+    if (reader.skips?.(line)) return;
+    const entry = parseJson(line);
+    if (isRecord(entry)) reader.line(entry, state, reading);
+    else reading.skip();
+  };
+
+  const ended = yield* readLines(file, size - offset, take);
+  if (reading.skipped && !reading.calls.size && encodingOf(bytesAt(file, 0, SAMPLE_BYTES)) !== "utf-8") {
+    Object.assign(reading, { lines: 0, skipped: 0, firstSkipped: undefined });
+    readText(path, MAX_LINE_BYTES)?.split("\n").forEach(take);
+  } else if (ended && size >= MIN_RESUME_BYTES) {
+    reading.resume = { offset: size, lines: reading.lines, sample: sampleOf(file, size) };
+  }
+}
+
+function looksWhole(line: string): boolean {
+  return line.charCodeAt(0) === OPEN && line.charCodeAt(line.length - 1) === CLOSE;
+}
+
+/** Stands for the file's first `size` bytes: its inode, and the two ends of them. */
+function sampleOf(file: Deno.FsFile, size: number): string {
+  const ends = [0, size - SAMPLE_BYTES].map((at) => digest(bytesAt(file, at, SAMPLE_BYTES).toHex()));
+  return [file.statSync().ino, ...ends].join(":");
+}
+
+function bytesAt(file: Deno.FsFile, at: number, size: number): Uint8Array {
+  const bytes = new Uint8Array(size);
+  file.seekSync(at, Deno.SeekMode.Start);
+  return bytes.subarray(0, file.readSync(bytes) ?? 0);
+}

@@ -1,0 +1,114 @@
+// From the logs on disk to each source's calls, reading only what the cache does not hold.
+import type { Context } from "jig";
+import { didYouMean, JigError, messageOf } from "../../_kit/error.ts";
+import { type Call, withoutCopies } from "../call.ts";
+import type { Place, Source } from "../source.ts";
+import { SOURCES } from "../sources/all.ts";
+import { loadCache, saveCache } from "./cache.ts";
+import { type Entry, unpack } from "./entry.ts";
+import { findLogs, type Listing, type Problem } from "./find.ts";
+import { pluginSources, scanPlugin } from "./plugins.ts";
+import type { Job, Share } from "./read.ts";
+
+/** About what a worker reads in the time that another takes to start. */
+const BYTES_A_WORKER = 48e6;
+/** Each costs some 40 MiB, and beyond this many the disk sets the pace. */
+const MAX_WORKERS = 4;
+/** Opening a file takes about as long as reading this much of one. */
+const BYTES_A_FILE = 50e3;
+
+/** All that one source has on this machine. */
+export interface Scanned {
+  name: string;
+  unchecked: boolean;
+  roots: Listing["roots"];
+  files: number;
+  bytes: number;
+  calls: Call[];
+  problems: Problem[];
+}
+
+/** `wanted` names the sources, with or without commas; none means all. */
+export async function scan(wanted: string[], context: Context<unknown>): Promise<Scanned[]> {
+  const names = wanted.flatMap((name) => name.toLowerCase().split(",")).map((name) => name.trim());
+  const builtIn = SOURCES.map(({ name }) => name);
+  const added = (await pluginSources(context)).filter((name) => !builtIn.includes(name));
+  const known = [...builtIn, ...added], stray = names.find((name) => !known.includes(name));
+  if (stray !== undefined) {
+    const hint = didYouMean(stray, known) || ` There are: ${known.join(", ")}.`;
+    throw new JigError("usage", `There is no source "${stray}".${hint}`);
+  }
+  const isWanted = (name: string): boolean => !names.length || names.includes(name);
+  const [own, ...others] = await Promise.all([
+    scanLogs(SOURCES.filter(({ name }) => isWanted(name)), context),
+    ...added.filter(isWanted).map((name) => scanPlugin(name, context)),
+  ]);
+  return [...own, ...others];
+}
+
+async function scanLogs(sources: Source[], context: Context<unknown>): Promise<Scanned[]> {
+  const place: Place = { home: context.home, data: context.jig.data, env: context.env };
+  const plans = sources.map((source) => {
+    const listing = findLogs(source, place), cachePath = `${context.folders.cache}/${source.name}.cache`;
+    const cache = listing.files.length ? loadCache(cachePath) : new Map<string, Entry>();
+    const jobs = listing.files.flatMap((file): Job[] => {
+      const entry = cache.get(file.path);
+      if (entry?.stamp === file.stamp && !entry.retry) return [];
+      const hasGrown = entry?.resume && entry.resume.offset < file.size;
+      // A view would take the whole cache along to the worker.
+      return [{ ...file, source: source.name, earlier: hasGrown ? { ...entry, rows: entry.rows.slice() } : undefined }];
+    });
+    return { source, listing, cachePath, cache, jobs };
+  });
+  const fresh = await readAll(plans.flatMap(({ jobs }) => jobs), context);
+  return plans.map(({ source, listing, cachePath, cache, jobs }) => {
+    for (const job of jobs) cache.set(job.path, fresh.get(job)!);
+    const entries = listing.files.map(({ path }) => cache.get(path)!);
+    try {
+      if (jobs.length || cache.size > entries.length) saveCache(cachePath, entries);
+    } catch (error) {
+      context.warn(`The next report will be no faster: ${messageOf(error)}`);
+    }
+    return gather(source, listing, entries, place);
+  });
+}
+
+async function readAll(jobs: Job[], context: Context<unknown>): Promise<Map<Job, Entry>> {
+  if (!jobs.length) return new Map();
+  const weight = ({ size, earlier }: Job): number => size - (earlier?.resume?.offset ?? 0) + BYTES_A_FILE;
+  const total = jobs.reduce((sum, job) => sum + weight(job), 0);
+  const workers = Math.min(Math.ceil(total / BYTES_A_WORKER), navigator.hardwareConcurrency, MAX_WORKERS, jobs.length);
+  const shares: Share[] = Array.from({ length: workers }, () => ({ jobs: [] })), loads = shares.map(() => 0);
+  for (const job of jobs.toSorted((a, b) => weight(b) - weight(a))) {
+    const lightest = loads.indexOf(Math.min(...loads));
+    shares[lightest].jobs.push(job);
+    loads[lightest] += weight(job);
+  }
+  shares[0].progress = `Reading ${jobs.length} of the agents' logs`;
+  const results = await context.parallel("read", shares) as Entry[][];
+  return new Map(shares.flatMap((share, i) => share.jobs.map((job, j) => [job, results[i][j]])));
+}
+
+function gather(source: Source, { roots, files, problems }: Listing, entries: Entry[], place: Place): Scanned {
+  const logs = entries.map((entry) => ({ ...entry, state: entry.state, calls: unpack(entry) }));
+  source.settle?.(logs, place);
+  // Of two logs that hold the same call, the one that ended first is the original.
+  const lists = logs.map(({ calls }) => calls).filter((calls) => calls.length);
+  lists.sort((a, b) => a[a.length - 1].time - b[b.length - 1].time);
+  for (const { path, failure, skipped, firstSkipped } of entries) {
+    if (failure) problems.push({ path, reason: failure });
+    else if (skipped) {
+      const where = firstSkipped ? `, first at line ${firstSkipped}` : "";
+      problems.push({ path, lines: skipped, reason: `Broken or unfinished${where}.` });
+    }
+  }
+  return {
+    name: source.name,
+    unchecked: source.unchecked ?? false,
+    roots,
+    files: files.length,
+    bytes: files.reduce((sum, { size }) => sum + size, 0),
+    calls: withoutCopies(lists),
+    problems,
+  };
+}

@@ -1,0 +1,59 @@
+// Amp. A thread's ledger, if it has one, is the bill; only the messages have the cache's counts.
+import type { Found } from "../call.ts";
+import {
+  amount,
+  below,
+  dataFolders,
+  dig,
+  type FileReader,
+  foldersIn,
+  nameAbove,
+  object,
+  objects,
+  readJson,
+  type Source,
+  text,
+  timeOf,
+} from "../source.ts";
+
+const reader: FileReader = {
+  read(log) {
+    const thread = object(readJson(log.path)), session = text(thread.id) || nameAbove(log.path, 0);
+    const replies = new Map(objects(thread.messages).map((message, index): [unknown, Found] => {
+      const usage = object(message.usage), id = message.messageId ?? index;
+      return [id, {
+        key: `${session} ${id}`,
+        session,
+        time: timeOf(usage.timestamp) ?? timeOf(thread.created),
+        model: text(usage.model),
+        input: amount(usage.inputTokens),
+        output: amount(usage.outputTokens),
+        cacheRead: amount(usage.cacheReadInputTokens),
+        cacheWrite: amount(usage.cacheCreationInputTokens),
+        tools: objects(message.content).filter(({ type }) => type === "tool_use").map(({ name }) => text(name)),
+      }];
+    }));
+    const events = objects(dig(thread, "usageLedger", "events"));
+    if (!events.length) return replies.forEach((reply) => log.add(reply));
+    events.forEach((event, index) => {
+      const reply = replies.get(event.toMessageId);
+      replies.delete(event.toMessageId);
+      log.add({
+        ...reply,
+        key: `${session} event ${event.id ?? index}`,
+        session,
+        time: timeOf(event.timestamp) ?? reply?.time,
+        model: text(event.model) || reply?.model,
+        input: amount(dig(event, "tokens", "input")),
+        output: amount(dig(event, "tokens", "output")),
+      });
+    });
+  },
+};
+
+export const amp: Source = {
+  name: "amp",
+  unchecked: true,
+  roots: (place) => below(foldersIn(place, "AMP_DATA_DIR") ?? dataFolders(place, "amp"), "threads"),
+  readerFor: (path) => /\/T-[^/]*\.json$/.test(path) ? reader : undefined,
+};

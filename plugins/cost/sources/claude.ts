@@ -1,0 +1,91 @@
+// Claude Code. A reply is logged once for each of its blocks, and again by every session that resumes it.
+import type { Found } from "../call.ts";
+import {
+  amount,
+  appFolders,
+  below,
+  foldersIn,
+  type Json,
+  type LineReader,
+  loggedCost,
+  nameAbove,
+  object,
+  objects,
+  type Source,
+  text,
+  timeOf,
+} from "../source.ts";
+
+const MESSAGE = '"message":{';
+/** The lines of a few replies can be mixed, when subagents share a file. */
+const OPEN_REPLIES = 4;
+
+interface State {
+  session: string;
+  /** The first folder of the session. Later lines follow the agent's shell into subfolders. */
+  project: string;
+  replies: { id: string; toolIds: unknown[]; tools: string[] }[];
+}
+
+function toolsOf(id: string, content: unknown, { replies }: State): string[] {
+  let reply = replies.find((reply) => reply.id === id);
+  if (!reply && replies.unshift(reply = { id, toolIds: [], tools: [] }) > OPEN_REPLIES) replies.pop();
+  for (const block of objects(content)) {
+    if (block.type !== "tool_use" || (block.id && reply.toolIds.includes(block.id))) continue;
+    reply.toolIds.push(block.id);
+    reply.tools.push(text(block.name));
+  }
+  return reply.tools;
+}
+
+function callOf(key: string, model: unknown, usage: Json, entry: Json, state: State): Found {
+  const split = object(usage.cache_creation), cacheWrite1h = amount(split.ephemeral_1h_input_tokens);
+  return {
+    key,
+    time: timeOf(entry.timestamp),
+    model: text(model),
+    session: text(entry.sessionId) || state.session,
+    project: state.project ||= text(entry.cwd),
+    secondary: entry.isSidechain === true,
+    input: amount(usage.input_tokens),
+    output: amount(usage.output_tokens),
+    cacheRead: amount(usage.cache_read_input_tokens),
+    cacheWrite: amount(usage.cache_creation_input_tokens) || amount(split.ephemeral_5m_input_tokens) + cacheWrite1h,
+    cacheWrite1h,
+    searches: amount(object(usage.server_tool_use).web_search_requests),
+    fast: usage.speed === "fast",
+    costUsd: undefined,
+    tools: undefined,
+  };
+}
+
+const reader: LineReader<State> = {
+  start: ({ path }) => ({ session: nameAbove(path, 0), project: "", replies: [] }),
+  // Tool results are most of the bytes, and their start gives them away.
+  skips: (line) => line.startsWith('"role":"user"', line.indexOf(MESSAGE) + MESSAGE.length),
+  line(entry, state, log) {
+    const message = object(entry.message), usage = object(message.usage);
+    if (entry.type !== "assistant" || message.model === "<synthetic>") return;
+    const id = text(message.id) || text(entry.requestId) || text(entry.uuid) || `${log.path}:${entry.timestamp}`;
+    const call = callOf(id, message.model, usage, entry, state);
+    call.costUsd = loggedCost(entry.costUSD);
+    call.tools = toolsOf(id, message.content, state);
+    log.add(call);
+    objects(usage.iterations).filter(({ type }) => type === "advisor_message").forEach((step, index) =>
+      log.add(callOf(`${id}:advisor:${index}`, step.model ?? message.model, step, entry, state))
+    );
+  },
+};
+
+export const claude: Source = {
+  name: "claude",
+  roots(place) {
+    const given = foldersIn(place, "CLAUDE_CONFIG_DIR");
+    return given ? below(given, "projects") : [
+      ...below([`${place.home}/.claude`, `${place.home}/.config/claude`], "projects"),
+      ...appFolders(place, "Claude/local-agent-mode-sessions"),
+    ];
+  },
+  enters: (folder) => !/\/(node_modules|\.git)$/.test(folder),
+  readerFor: (path) => path.endsWith(".jsonl") && path.includes("/projects/") ? reader : undefined,
+};

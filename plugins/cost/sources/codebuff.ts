@@ -1,0 +1,113 @@
+// Codebuff, once Manicode. A chat is one JSON list, in which a reply covers a whole prompt and may have only credits.
+import { JigError } from "../../_kit/error.ts";
+import { dirname } from "../../_kit/path.ts";
+import { parseJson } from "../../_kit/text.ts";
+import type { Tokens } from "../call.ts";
+import {
+  amount,
+  below,
+  dig,
+  type FileReader,
+  foldersIn,
+  type Json,
+  nameAbove,
+  object,
+  objects,
+  readExtra,
+  readJson,
+  type Source,
+  text,
+  timeOf,
+} from "../source.ts";
+
+const CHANNELS = ["manicode", "manicode-dev", "manicode-staging"];
+/** The pay-as-you-go rate. */
+const CREDITS_A_DOLLAR = 100;
+const BOOKKEEPING = ["end_turn", "suggest_followups"];
+
+function snakeCase(key: string): string {
+  return key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+}
+
+/** `undefined` if it counts nothing. */
+function tokensOf(usage: unknown): Tokens | undefined {
+  const field = (holder: unknown, key: string): unknown => dig(holder, key) ?? dig(holder, snakeCase(key));
+  const first = (...keys: string[]): number => keys.map((key) => amount(field(usage, key))).find(Boolean) ?? 0;
+  const cachedInside = amount(field(field(usage, "promptTokensDetails"), "cachedTokens"));
+  const tokens = {
+    input: Math.max(0, first("inputTokens", "promptTokens") - cachedInside),
+    output: first("outputTokens", "completionTokens"),
+    cacheRead: first("cacheReadInputTokens") || cachedInside,
+    cacheWrite: first("cacheCreationInputTokens", "cacheCreationTokens", "cachedTokensCreated"),
+  };
+  return Object.values(tokens).some(Boolean) ? tokens : undefined;
+}
+
+/** The usage that is stashed in the agent's history, with a mark that tells one entry of it from another. */
+function stashedIn(agent: Json): { tokens: Tokens; model: string; mark: string } | undefined {
+  const history = objects(agent.messageHistory);
+  for (let i = history.length - 1; i >= 0; i--) {
+    const { role, providerOptions: options } = history[i];
+    const tokens = role === "assistant" &&
+      (tokensOf(dig(options, "usage")) ?? tokensOf(dig(options, "codebuff", "usage")));
+    if (tokens) return { tokens, model: text(dig(options, "codebuff", "model")), mark: JSON.stringify([i, tokens]) };
+  }
+}
+
+function toolsIn(blocks: unknown): string[] {
+  return objects(blocks).flatMap((block) => block.type === "tool" ? text(block.toolName) : toolsIn(block.blocks))
+    .filter((name) => name && !BOOKKEEPING.includes(name));
+}
+
+/** `timestamp` is usually the time on a clock, such as `02:15 PM`, with no date. */
+function timeOfMessage({ timestamp, createdAt, metadata, id }: Json, chat: string): number | undefined {
+  const started = chat.replace(/T(\d\d)-(\d\d)-/, "T$1:$2:");
+  return [timestamp, createdAt, dig(metadata, "timestamp"), /-(\d{13})(?!\d)/.exec(text(id))?.[1], started]
+    .map(timeOf).find(Boolean);
+}
+
+function folderIn(runState: unknown): string | undefined {
+  const state = dig(runState, "sessionState");
+  return [dig(state, "fileContext"), dig(state, "projectContext"), state, runState]
+    .map((holder) => text(dig(holder, "cwd"))).find(Boolean);
+}
+
+const runStateOf = (path: string): string => `${dirname(path)}/run-state.json`;
+
+const reader: FileReader = {
+  beside: (path) => [runStateOf(path)],
+  read(log) {
+    const messages = readJson(log.path);
+    if (!Array.isArray(messages)) throw new JigError("format", "It is not a list of messages.");
+    const [chat, shortName, channel] = [1, 3, 5].map((levels) => nameAbove(log.path, levels));
+    const project = folderIn(parseJson(readExtra(runStateOf(log.path))));
+    let counted: string | undefined;
+    messages.map(object).forEach((message, index) => {
+      if (!["ai", "agent", "assistant"].includes(text(message.variant ?? message.role))) return;
+      const metadata = object(message.metadata), own = object(metadata.codebuff);
+      const agent = object(dig(metadata.runState, "sessionState", "mainAgentState")), stashed = stashedIn(agent);
+      // A reply that added nothing to the history ends with the entry of the reply before it.
+      const fresh = stashed?.mark === counted ? undefined : stashed?.tokens;
+      counted = stashed?.mark ?? counted;
+      log.add({
+        ...tokensOf(metadata.usage) ?? tokensOf(own.usage) ?? fresh,
+        key: `${dirname(log.path)}:${message.id ?? `#${index}`}`,
+        time: timeOfMessage(message, chat),
+        model: [metadata.model, metadata.modelId, own.model, stashed?.model].map(text).find(Boolean) ??
+          (text(agent.agentType) ? `codebuff-${agent.agentType}` : "codebuff"),
+        session: `${channel}/${shortName}/${chat}`,
+        project: project ?? folderIn(metadata.runState) ?? shortName,
+        creditsUsd: amount(message.credits) / CREDITS_A_DOLLAR,
+        tools: toolsIn(message.blocks),
+      });
+    });
+  },
+};
+
+export const codebuff: Source = {
+  name: "codebuff",
+  roots: (place) =>
+    (foldersIn(place, "CODEBUFF_DATA_DIR") ?? below([`${place.home}/.config`], ...CHANNELS))
+      .map((root) => root.endsWith("/projects") ? root : `${root}/projects`),
+  readerFor: (path) => path.endsWith("/chat-messages.json") ? reader : undefined,
+};

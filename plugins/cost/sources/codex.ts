@@ -1,0 +1,144 @@
+// Codex. It logs a running sum, repeats it, and starts a fork with a replay of the parent under new times.
+import { isRecord } from "../../_kit/text.ts";
+import {
+  amount,
+  below,
+  dig,
+  foldersIn,
+  type Json,
+  type LineReader,
+  type Log,
+  nameAbove,
+  object,
+  type Place,
+  readExtra,
+  type ReadLog,
+  type Source,
+  text,
+  timeOf,
+} from "../source.ts";
+
+const TOOL_CALLS = ["function_call", "custom_tool_call", "local_shell_call", "web_search_call"];
+const USELESS = new RegExp(
+  '^\\{"timestamp":"[^"]*",(?:"ordinal":\\d+,)?"type":"(?:response_item|event_msg)","payload":\\{"type":"' +
+    `(?!(?:token_count|thread_settings_applied|${TOOL_CALLS.join("|")})")`,
+);
+/** Early logs name no model, and this was the only one. */
+const FIRST_MODEL = "gpt-5";
+/** A replay is written in one go, and no model answers as quickly as this. */
+const REPLAY_GAP_MS = 500;
+
+type Counts = [input: number, cacheRead: number, cacheWrite: number, output: number];
+
+interface State {
+  thread: string;
+  /** Set by the first `session_meta`; later ones belong to a replay. */
+  created?: number;
+  parent?: string;
+  project: string;
+  model: string;
+  fast?: boolean;
+  sum: Counts;
+  /** How often the sum has started again. */
+  restarts: number;
+  tools: string[];
+}
+
+function countsOf(usage: Json): Counts {
+  const cacheRead = amount(usage.cached_input_tokens ?? usage.cache_read_input_tokens);
+  return [amount(usage.input_tokens), cacheRead, amount(usage.cache_write_input_tokens), amount(usage.output_tokens)];
+}
+
+function isFast(tier: unknown): boolean {
+  return tier === "fast" || tier === "priority";
+}
+
+function count({ total_token_usage: total, last_token_usage: last }: Json, at: unknown, state: State, log: Log): void {
+  let own = isRecord(last) ? countsOf(last) : undefined, echo = `${own}`, key = `${at}`;
+  if (isRecord(total)) {
+    const before = state.sum, sum = state.sum = countsOf(total);
+    if (sum.every((value, i) => value === before[i])) return;
+    const restarted = sum[0] < before[0] || sum[3] < before[3];
+    if (restarted) state.restarts++;
+    own ??= restarted ? sum : sum.map((value, i) => Math.max(0, value - before[i])) as Counts;
+    echo = `${sum} ${own}`;
+    key = `${state.restarts}`;
+  }
+  if (!own) return;
+  const [input, cacheRead, cacheWrite, output] = own, { thread, project, model, fast, tools } = state;
+  log.add({
+    key: `${thread} ${key} ${echo}`,
+    echo,
+    time: timeOf(at),
+    session: thread,
+    project,
+    model,
+    fast,
+    tools,
+    input: input - cacheRead - cacheWrite,
+    output,
+    cacheRead,
+    cacheWrite,
+  });
+  state.tools = [];
+}
+
+const reader: LineReader<State> = {
+  start: ({ path }) => (
+    { thread: nameAbove(path, 0), project: "", model: FIRST_MODEL, sum: [0, 0, 0, 0], restarts: 0, tools: [] }
+  ),
+  skips: (line) => USELESS.test(line),
+  line({ type, timestamp, payload: given }, state, log) {
+    const payload = object(given);
+    if (type === "event_msg" && payload.type === "token_count") count(object(payload.info), timestamp, state, log);
+    else if (type === "response_item" && TOOL_CALLS.includes(text(payload.type))) {
+      state.tools.push(text(payload.name) || text(payload.type).replace(/_call$/, ""));
+    } else if (type === "session_meta" && state.created === undefined) {
+      state.created = timeOf(timestamp) ?? 0;
+      state.thread = text(payload.id) || state.thread;
+      state.project = text(payload.cwd);
+      state.parent = text(payload.forked_from_id) ||
+        text(dig(payload, "source", "subagent", "thread_spawn", "parent_thread_id"));
+    } else if (type === "turn_context" || payload.type === "thread_settings_applied") {
+      const settings = type === "turn_context" ? payload : object(payload.thread_settings);
+      state.model = text(settings.model) || state.model;
+      if ("service_tier" in settings) state.fast = isFast(settings.service_tier);
+    }
+  },
+};
+
+function dropReplays(logs: ReadLog[]): void {
+  const stateOf = (log: ReadLog): Partial<State> => object(log.state);
+  const threads = Map.groupBy(logs.map((log) => ({ ...log })), (log) => stateOf(log).thread);
+  const echoes = new Map<string, Set<number>>();
+  for (const log of logs) {
+    const { parent, created = 0 } = stateOf(log);
+    if (!parent) continue;
+    const originals = threads.get(parent);
+    if (originals && !echoes.has(parent)) {
+      echoes.set(parent, new Set(originals.flatMap(({ calls }) => calls.map(({ echo }) => echo))));
+    }
+    const first = log.calls.findIndex(({ echo, time }, i) =>
+      originals ? !echoes.get(parent)!.has(echo) : time - (log.calls[i - 1]?.time ?? created) > REPLAY_GAP_MS
+    );
+    log.calls = first < 0 ? [] : log.calls.slice(first);
+  }
+}
+
+function homes(place: Place): string[] {
+  return foldersIn(place, "CODEX_HOME") ?? [`${place.home}/.codex`];
+}
+
+export const codex: Source = {
+  name: "codex",
+  roots: (place) => below(homes(place), "sessions", "archived_sessions"),
+  readerFor: (path) => path.endsWith(".jsonl") ? reader : undefined,
+  settle(logs, place) {
+    dropReplays(logs);
+    for (const home of logs.length ? homes(place) : []) {
+      const [topLevel] = readExtra(`${home}/config.toml`).split(/^\s*\[/m);
+      if (!isFast(/^\s*service_tier\s*=\s*["'](\w+)/m.exec(topLevel)?.[1])) continue;
+      for (const { path, calls } of logs) if (path.startsWith(`${home}/`)) for (const call of calls) call.fast ??= true;
+    }
+  },
+};

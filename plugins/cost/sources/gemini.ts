@@ -1,0 +1,59 @@
+// Gemini CLI. A message is logged again whenever it changes, and one that was rewound was still paid for.
+import {
+  amount,
+  below,
+  type FileReader,
+  foldersIn,
+  type Json,
+  type LineReader,
+  type Log,
+  nameAbove,
+  object,
+  objects,
+  readExtra,
+  readJson,
+  type Source,
+  text,
+  timeOf,
+} from "../source.ts";
+
+type State = { session: string; project: string };
+
+function start({ path }: Log): State {
+  const folder = path.slice(0, path.lastIndexOf("/chats/"));
+  return { session: nameAbove(path, 0), project: readExtra(`${folder}/.project_root`).trim() || nameAbove(`${folder}/`, 1) };
+}
+
+/** `entry` is a header, a change to the header, or a message. */
+function line(entry: Json, state: State, log: Log): void {
+  const header = object(entry.$set ?? entry);
+  state.session = text(header.sessionId) || state.session;
+  for (const message of [entry, ...objects(header.messages)]) {
+    if (message.type !== "gemini") continue;
+    const tokens = object(message.tokens);
+    const [input, output, cached, thoughts, tool, total] = ["input", "output", "cached", "thoughts", "tool", "total"]
+      .map((key) => amount(tokens[key]));
+    const isNet = total === input + output + thoughts + tool + cached;
+    log.replace({
+      ...state,
+      key: text(message.id) || `${state.session}:${message.timestamp}`,
+      time: timeOf(message.timestamp),
+      model: text(message.model),
+      input: (isNet ? input : Math.max(0, input - cached)) + tool,
+      output: output + thoughts,
+      cacheRead: cached,
+      tools: objects(message.toolCalls).map(({ name }) => text(name)),
+    });
+  }
+}
+
+const lines: LineReader<State> = { start, line };
+const document: FileReader = { read: (log) => line(object(readJson(log.path)), start(log), log) };
+
+export const gemini: Source = {
+  name: "gemini",
+  roots: (place) =>
+    foldersIn(place, "GEMINI_DATA_DIR") ?? below(foldersIn(place, "GEMINI_CLI_HOME") ?? [place.home], ".gemini/tmp"),
+  enters: (folder) => /^\/[^/]+(\/chats(\/|$)|$)/.test(folder),
+  readerFor: (path) => /\/chats\/.*\.jsonl?$/.test(path) ? path.endsWith("l") ? lines : document : undefined,
+};

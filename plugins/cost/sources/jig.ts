@@ -1,0 +1,38 @@
+import { JigError } from "../../_kit/error.ts";
+import { amount, type LineReader, nameAbove, object, objects, type Source, text, timeOf } from "../source.ts";
+
+const LOG_VERSION = 1;
+
+const reader: LineReader<{ session: string; project: string }> = {
+  start: ({ path }) => ({ session: nameAbove(path, 0), project: "" }),
+  skips: (line) => !line.includes('"usage"') && !line.includes('"session"'),
+  line(entry, state, log) {
+    if (entry.type === "session") {
+      if (amount(entry.version) > LOG_VERSION) throw new JigError("format", "A newer jig wrote it. Upgrade jig.");
+      state.project = text(entry.project);
+    }
+    if (entry.type !== "usage" && !(entry.type === "message" && entry.role === "assistant")) return;
+    const usage = object(entry.usage);
+    const [, provider, model] = /^(?:([^/]*)\/)?([^+]*)/.exec(text(entry.model))!;
+    log.add({
+      ...state,
+      key: `${state.session}:${entry.id}`,
+      time: timeOf(entry.time),
+      provider,
+      model,
+      input: amount(usage.input),
+      output: amount(usage.output),
+      cacheRead: amount(usage.cacheRead),
+      cacheWrite: amount(usage.cacheWrite),
+      // jig logs `null` when it does not know, so its 0 means free.
+      costUsd: typeof entry.costUsd === "number" ? amount(entry.costUsd) : undefined,
+      tools: objects(entry.calls).map(({ name }) => text(name)),
+    });
+  },
+};
+
+export const jig: Source = {
+  name: "jig",
+  roots: ({ data }) => [`${data}/sessions`],
+  readerFor: (path) => path.endsWith(".jsonl") ? reader : undefined,
+};

@@ -1,0 +1,90 @@
+// OpenCode. Three stores can hold the same message, and a fork copies it under a new id.
+import { isRecord, parseJson } from "../../_kit/text.ts";
+import type { Found } from "../call.ts";
+import { type Database, databaseReader } from "../scan/database.ts";
+import {
+  amount,
+  dataFolders,
+  dig,
+  type FileReader,
+  foldersIn,
+  type Json,
+  type Log,
+  loggedCost,
+  object,
+  objects,
+  readJson,
+  type Source,
+  text,
+  timeOf,
+} from "../source.ts";
+
+function add(message: Json, more: Partial<Found>, log: Log): void {
+  const tokens = object(message.tokens), cache = object(tokens.cache);
+  const counts = [tokens.input, tokens.output, tokens.reasoning, cache.read, cache.write].map(amount);
+  const [input, output, reasoning, cacheRead, cacheWrite] = counts;
+  const hasReasoning = tokens.total === input + output + cacheRead + cacheWrite;
+  const time = timeOf(dig(message, "time", "created")) ?? more.time;
+  const model = text(message.modelID ?? dig(message, "model", "id"));
+  log.add({
+    ...more,
+    key: `${time} ${model} ${counts}`,
+    time,
+    model,
+    provider: text(message.providerID ?? dig(message, "model", "providerID")),
+    project: text(dig(message, "path", "cwd")) || more.project,
+    input,
+    output: hasReasoning ? output : output + reasoning,
+    cacheRead,
+    cacheWrite,
+    costUsd: loggedCost(message.cost),
+  });
+}
+
+function toolsByMessage(database: Database): Map<unknown, Json[]> {
+  const sql = `SELECT message_id, data ->> 'tool' AS name FROM part
+    WHERE CASE WHEN json_valid(data) THEN data ->> 'type' = 'tool' END`;
+  return Map.groupBy(database.has("part") ? database.rows(sql) : [], (part) => part.message_id);
+}
+
+export const opencodeDatabase: FileReader = databaseReader((database, log) => {
+  const present = (...tables: string[]): string[] => tables.filter(database.has);
+  const sessions = present("session", "session_v2").flatMap((table) => [...database.rows(`SELECT * FROM ${table}`)]);
+  const folders = new Map(sessions.map(({ id, directory }) => [id, text(directory)]));
+  const tools = toolsByMessage(database), tables = present("message", "session_message");
+  for (const table of tables.length ? tables : ["message"]) {
+    for (const row of database.rows(`SELECT * FROM ${table} ORDER BY rowid`)) {
+      if (!("data" in row)) throw new Error(`no such column: ${table}.data`);
+      const message = parseJson(text(row.data));
+      if (!isRecord(message)) log.skip();
+      else if ((row.type ?? message.role) === "assistant") {
+        const used = tools.get(row.id) ?? objects(message.content).filter(({ type }) => type === "tool");
+        add(message, {
+          time: timeOf(row.time_created),
+          session: text(row.session_id),
+          project: folders.get(row.session_id),
+          tools: used.map(({ name }) => text(name)),
+        }, log);
+      }
+    }
+  }
+});
+
+const document: FileReader = {
+  read(log) {
+    const message = object(readJson(log.path));
+    if (message.role === "assistant") add(message, { session: text(message.sessionID) }, log);
+  },
+};
+
+export const opencode: Source = {
+  name: "opencode",
+  roots: (place) => foldersIn(place, "OPENCODE_DATA_DIR") ?? dataFolders(place, "opencode"),
+  enters: (folder) => /^\/storage(\/message(\/|$)|$)/.test(folder),
+  readerFor: (path) =>
+    /\/opencode(-[^/]*)?\.db$/.test(path)
+      ? opencodeDatabase
+      : /\/storage\/message\/.*\.json$/.test(path)
+      ? document
+      : undefined,
+};

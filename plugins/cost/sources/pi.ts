@@ -1,0 +1,46 @@
+// pi, and OMP, which shares its format. Every branch was billed, and a fork copies entries unchanged.
+import {
+  amount,
+  below,
+  dig,
+  foldersIn,
+  type LineReader,
+  loggedCost,
+  object,
+  objects,
+  type Source,
+  text,
+  timeOf,
+} from "../source.ts";
+
+const reader: LineReader<{ session?: string; project?: string }> = {
+  start: () => ({}),
+  skips: (line) => /^\{"type":"message",[^{]*"message":\{"role":"(?!assistant")/.test(line),
+  line(entry, state, log) {
+    if (entry.type === "session") Object.assign(state, { session: text(entry.id), project: text(entry.cwd) });
+    const message = object(entry.message), usage = object(message.usage);
+    // A file without a header is an extension's copy of another.
+    if (state.session === undefined || entry.type !== "message" || message.role !== "assistant") return;
+    log.add({
+      ...state,
+      key: `${entry.id} ${entry.timestamp}`,
+      time: timeOf(entry.timestamp) ?? timeOf(message.timestamp),
+      model: text(message.model),
+      provider: text(message.provider),
+      input: amount(usage.input),
+      output: amount(usage.output),
+      cacheRead: amount(usage.cacheRead),
+      cacheWrite: amount(usage.cacheWrite),
+      costUsd: loggedCost(dig(usage, "cost", "total")),
+      tools: objects(message.content).filter(({ type }) => type === "toolCall").map(({ name }) => text(name)),
+    });
+  },
+};
+
+export const pi: Source = {
+  name: "pi",
+  roots: (place) =>
+    foldersIn(place, "PI_AGENT_DIR") ??
+      below(foldersIn(place, "PI_CODING_AGENT_DIR") ?? below([place.home], ".pi/agent", ".omp/agent"), "sessions"),
+  readerFor: (path) => path.endsWith(".jsonl") ? reader : undefined,
+};

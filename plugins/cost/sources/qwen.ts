@@ -1,0 +1,35 @@
+// Qwen Code. A branch copies records under their own ids.
+import { amount, dig, foldersIn, type LineReader, object, objects, type Source, text, timeOf } from "../source.ts";
+
+const reader: LineReader<object> = {
+  start: () => ({}),
+  skips: (line) => !line.includes('"usageMetadata"'),
+  line(entry, _, log) {
+    if (entry.type !== "assistant") return;
+    const usage = object(entry.usageMetadata), cacheRead = amount(usage.cachedContentTokenCount);
+    const prompt = amount(usage.promptTokenCount), candidates = amount(usage.candidatesTokenCount);
+    // An OpenAI-style server counts the thoughts among the candidates, and Gemini beside them.
+    const thoughts = amount(usage.totalTokenCount) > prompt + candidates ? amount(usage.thoughtsTokenCount) : 0;
+    log.add({
+      key: text(entry.uuid) || `${entry.sessionId} ${entry.timestamp}`,
+      time: timeOf(entry.timestamp),
+      model: text(entry.model),
+      session: text(entry.sessionId),
+      project: text(entry.cwd),
+      secondary: Boolean(entry.forkedFrom),
+      input: prompt - cacheRead,
+      output: candidates + thoughts,
+      cacheRead,
+      tools: objects(dig(entry, "message", "parts")).map((part) => text(dig(part, "functionCall", "name")))
+        .filter(Boolean),
+    });
+  },
+};
+
+export const qwen: Source = {
+  name: "qwen",
+  roots: (place) =>
+    (foldersIn(place, "QWEN_DATA_DIR") ?? foldersIn(place, "QWEN_RUNTIME_DIR") ?? foldersIn(place, "QWEN_HOME") ??
+      [`${place.home}/.qwen`]).map((root) => root.endsWith("/projects") ? root : `${root}/projects`),
+  readerFor: (path) => path.endsWith(".jsonl") ? reader : undefined,
+};

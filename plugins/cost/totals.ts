@@ -1,0 +1,61 @@
+// Adding calls up.
+import type { Call, Tokens } from "./call.ts";
+
+export interface Totals extends Tokens {
+  calls: number;
+  /** Of the calls that have a price; `null` if there are calls and none has. */
+  costUsd: number | null;
+  /** Calls that `costUsd` leaves out. */
+  unpricedCalls: number;
+  /** The part of all prompt tokens that was read from a cache; `null` without any. */
+  cacheHitRate: number | null;
+}
+
+/** A call whose `costUsd` is settled: `undefined` now means that it is unknown. */
+export type Spent = Call;
+
+export class Tally {
+  input = 0;
+  output = 0;
+  cacheRead = 0;
+  cacheWrite = 0;
+  calls = 0;
+  cost = 0;
+  unpriced = 0;
+
+  /** Counts `share` of the call's tokens and cost. */
+  add(call: Spent, share = 1): void {
+    this.input += call.input * share;
+    this.output += call.output * share;
+    this.cacheRead += call.cacheRead * share;
+    this.cacheWrite += call.cacheWrite * share;
+    this.calls++;
+    if (call.costUsd === undefined) this.unpriced++;
+    else this.cost += call.costUsd * share;
+  }
+
+  get totals(): Totals {
+    const prompt = this.input + this.cacheRead + this.cacheWrite;
+    return {
+      input: Math.round(this.input),
+      output: Math.round(this.output),
+      cacheRead: Math.round(this.cacheRead),
+      cacheWrite: Math.round(this.cacheWrite),
+      calls: this.calls,
+      costUsd: this.calls && this.unpriced === this.calls ? null : tidy(this.cost),
+      unpricedCalls: this.unpriced,
+      cacheHitRate: prompt ? tidy(this.cacheRead / prompt) : null,
+    };
+  }
+}
+
+/** Drops the noise that sums of binary fractions gather, so that 0.1 + 0.2 does not exceed a budget of 0.3. */
+export function tidy(value: number): number {
+  return Number(value.toFixed(9));
+}
+
+export function totalsOf(sources: { calls: Spent[] }[]): Totals {
+  const tally = new Tally();
+  for (const { calls } of sources) for (const call of calls) tally.add(call);
+  return tally.totals;
+}
