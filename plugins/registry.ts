@@ -7,6 +7,7 @@ export const registry: Registry = {
   files: () => import("./files/mod.ts"),
   jdata: () => import("./jdata/mod.ts"),
   shell: () => import("./shell/mod.ts"),
+  cost: () => import("./cost/mod.ts"),
   todo: () => import("./todo/mod.ts"),
   report: () => import("./report/mod.ts"),
   "report-sync": () => import("./report-sync/mod.ts"),

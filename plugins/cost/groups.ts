@@ -101,7 +101,9 @@ function tools(sources: Spending[]): Row[] {
   const tallies = new Map<string, Tally>();
   for (const call of sources.flatMap(({ calls }) => calls)) {
     const names = (call.tools || NO_TOOL).split("\n");
-    for (const name of names) (tallies.get(name) ?? tallies.set(name, new Tally()).get(name)!).add(call, 1 / names.length);
+    for (const name of names) {
+      (tallies.get(name) ?? tallies.set(name, new Tally()).get(name)!).add(call, 1 / names.length);
+    }
   }
   return [...tallies].map(([name, { totals }]) => ({ name: name || UNKNOWN, ...totals }));
 }

@@ -1,6 +1,15 @@
 import type { Plugin } from "jig";
 import { cost, money, notesOn, timeLeft } from "./render/words.ts";
-import { type Report, report, type ReportArgs, type Settings, type SourceReport, sources, type Status, status } from "./report.ts";
+import {
+  type Report,
+  report,
+  type ReportArgs,
+  type Settings,
+  type SourceReport,
+  sources,
+  type Status,
+  status,
+} from "./report.ts";
 import type { Share } from "./scan/read.ts";
 
 export default {

@@ -1,7 +1,7 @@
 name: cost
 description: Report what coding agents have spent
 api: 1
-group: Daily work
+group: Daily
 permissions:
   host: ["command:* cost-source"]
   read:
@@ -161,7 +161,13 @@ commands:
         value: TEXT
         description: Only projects with this in their path; "." is this one
       - { name: model, type: string, variadic: true, value: TEXT, description: Only models with this in their name }
-      - { name: format, type: string, choices: [table, csv, markdown, html], default: table, description: How to print it }
+      - {
+          name: format,
+          type: string,
+          choices: [table, csv, markdown, html],
+          default: table,
+          description: How to print it,
+        }
       - { name: budget, type: number, value: USD, description: Exit with 1 if the cost is above this }
   - name: cost status
     description: Print one line of spending, for a prompt

@@ -130,7 +130,8 @@ export async function report(args: ReportArgs, context: Context<Settings>): Prom
 
 export async function status(args: Scope, context: Context<Settings>): Promise<Status> {
   const calendar = calendarFor(args, context), now = Date.now(), all = await scanAndPrice(args.source, context);
-  const inLast = (period: string): Spending[] => within(all, rangeOf({ period }, calendar.dayOf(now), calendar), calendar);
+  const inLast = (period: string): Spending[] =>
+    within(all, rangeOf({ period }, calendar.dayOf(now), calendar), calendar);
   const block = rowsBy("block", inLast("2days"), { calendar, now, all }).find(({ active }) => active) ?? null;
   return { today: totalsOf(inLast("today")), month: totalsOf(inLast("month")), block };
 }

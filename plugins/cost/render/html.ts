@@ -35,7 +35,9 @@ function size(part: number): string {
 function chart(report: Report): string {
   const { bars, peak, unit } = trendOf(report, MAX_BARS);
   const columns = bars.map(({ from, to, usd }) =>
-    `<span title="${from === to ? from : `${from} to ${to}`}: ${money(usd)}"><i style="height:${size(usd / peak)}"></i></span>`
+    `<span title="${from === to ? from : `${from} to ${to}`}: ${money(usd)}"><i style="height:${
+      size(usd / peak)
+    }"></i></span>`
   );
   return `<section><h2>Cost ${unit}</h2><small>${money(peak)}</small>
 <div class="chart" role="img" aria-label="Cost ${unit}, at most ${money(peak)}">${columns.join("")}</div>
@@ -54,7 +56,9 @@ function list(title: string, rows: Row[], names?: Map<string, string>): string {
 function table(report: Report): string {
   const { header, rows, right } = gridOf(report);
   const line = (cells: string[], tag: string): string =>
-    `<tr>${cells.map((cell, i) => `<${tag}${right.includes(i) ? ' class="figure"' : ""}>${escape(cell)}</${tag}>`).join("")}</tr>`;
+    `<tr>${
+      cells.map((cell, i) => `<${tag}${right.includes(i) ? ' class="figure"' : ""}>${escape(cell)}</${tag}>`).join("")
+    }</tr>`;
   return `<section class="table"><h2>By ${report.by}</h2><table><thead>${line(header, "th")}</thead>
 <tbody>${rows.map((cells) => line(cells, "td")).join("\n")}</tbody></table></section>`;
 }

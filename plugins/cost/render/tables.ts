@@ -24,7 +24,10 @@ export function reportTable(report: Report, { columns, color }: View): string {
   let grid = gridOf(report);
   if (!fits(grid, columns)) {
     const names = shortPaths(report.by === "project" ? report.rows.map(({ name }) => name) : []);
-    grid = gridOf({ ...report, rows: report.rows.map((row) => ({ ...row, name: names.get(row.name) ?? row.name })) }, short);
+    grid = gridOf(
+      { ...report, rows: report.rows.map((row) => ({ ...row, name: names.get(row.name) ?? row.name })) },
+      short,
+    );
   }
   for (const title of SPARE_COLUMNS) if (!fits(grid, columns)) grid = without(grid, title);
   const lines = table(grid.rows, { ...grid, columns, color }).split("\n");

@@ -19,20 +19,22 @@ import {
 const reader: FileReader = {
   read(log) {
     const thread = object(readJson(log.path)), session = text(thread.id) || nameAbove(log.path, 0);
-    const replies = new Map(objects(thread.messages).map((message, index): [unknown, Found] => {
-      const usage = object(message.usage), id = message.messageId ?? index;
-      return [id, {
-        key: `${session} ${id}`,
-        session,
-        time: timeOf(usage.timestamp) ?? timeOf(thread.created),
-        model: text(usage.model),
-        input: amount(usage.inputTokens),
-        output: amount(usage.outputTokens),
-        cacheRead: amount(usage.cacheReadInputTokens),
-        cacheWrite: amount(usage.cacheCreationInputTokens),
-        tools: objects(message.content).filter(({ type }) => type === "tool_use").map(({ name }) => text(name)),
-      }];
-    }));
+    const replies = new Map(
+      objects(thread.messages).map((message, index): [unknown, Found] => {
+        const usage = object(message.usage), id = message.messageId ?? index;
+        return [id, {
+          key: `${session} ${id}`,
+          session,
+          time: timeOf(usage.timestamp) ?? timeOf(thread.created),
+          model: text(usage.model),
+          input: amount(usage.inputTokens),
+          output: amount(usage.outputTokens),
+          cacheRead: amount(usage.cacheReadInputTokens),
+          cacheWrite: amount(usage.cacheCreationInputTokens),
+          tools: objects(message.content).filter(({ type }) => type === "tool_use").map(({ name }) => text(name)),
+        }];
+      }),
+    );
     const events = objects(dig(thread, "usageLedger", "events"));
     if (!events.length) return replies.forEach((reply) => log.add(reply));
     events.forEach((event, index) => {

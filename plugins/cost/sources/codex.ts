@@ -138,7 +138,9 @@ export const codex: Source = {
     for (const home of logs.length ? homes(place) : []) {
       const [topLevel] = readExtra(`${home}/config.toml`).split(/^\s*\[/m);
       if (!isFast(/^\s*service_tier\s*=\s*["'](\w+)/m.exec(topLevel)?.[1])) continue;
-      for (const { path, calls } of logs) if (path.startsWith(`${home}/`)) for (const call of calls) call.fast ??= true;
+      for (const { path, calls } of logs) {
+        if (path.startsWith(`${home}/`)) { for (const call of calls) call.fast ??= true; }
+      }
     }
   },
 };

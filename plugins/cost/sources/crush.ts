@@ -16,7 +16,6 @@ import {
   timeOf,
 } from "../source.ts";
 
-
 const SQL = `SELECT *, (SELECT model FROM messages WHERE session_id = sessions.id AND model != ''
   GROUP BY model ORDER BY count(*) DESC) AS main_model FROM sessions`;
 

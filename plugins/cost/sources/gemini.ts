@@ -21,7 +21,10 @@ type State = { session: string; project: string };
 
 function start({ path }: Log): State {
   const folder = path.slice(0, path.lastIndexOf("/chats/"));
-  return { session: nameAbove(path, 0), project: readExtra(`${folder}/.project_root`).trim() || nameAbove(`${folder}/`, 1) };
+  return {
+    session: nameAbove(path, 0),
+    project: readExtra(`${folder}/.project_root`).trim() || nameAbove(`${folder}/`, 1),
+  };
 }
 
 /** `entry` is a header, a change to the header, or a message. */

@@ -26,6 +26,9 @@ export const kimi: Source = {
   name: "kimi",
   unchecked: true,
   roots: (place) =>
-    below(foldersIn(place, "KIMI_SHARE_DIR") ?? foldersIn(place, "KIMI_DATA_DIR") ?? [`${place.home}/.kimi`], "sessions"),
+    below(
+      foldersIn(place, "KIMI_SHARE_DIR") ?? foldersIn(place, "KIMI_DATA_DIR") ?? [`${place.home}/.kimi`],
+      "sessions",
+    ),
   readerFor: (path) => path.endsWith("/wire.jsonl") ? reader : undefined,
 };
