@@ -114,7 +114,9 @@ async function runPlugin(cli: Cli, { name }: CommandSpec, args: Record<string, u
 async function runProvided(cli: Cli, [name, ...words]: string[], specs: CommandSpec[]): Promise<CommandResult> {
   cli.catchSignals();
   const [host, caller] = [await cli.host(), callerOf(cli)];
-  const exitCode = await host.runProvided(name, words, caller);
+  const running = host.runProvided(name, words, caller);
+  // It will most likely start a program. What that needs is loaded while the plugin's worker is starting.
+  const [exitCode] = await Promise.all([running, import("../lib/plugin/services/process.ts"), Deno.Command]);
   if (exitCode !== undefined) return { exitCode };
   throw unknownCommand([name], [...specs, ...await host.listProvided(caller)], []);
 }

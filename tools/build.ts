@@ -1,6 +1,7 @@
 // Bundles the command into a folder that needs nothing beside it: `main.js`, `worker.js` and their lazy chunks.
 import config from "../deno.json" with { type: "json" };
 import { loadBuiltins } from "../plugins/builtins.ts";
+import { registry } from "../plugins/registry.ts";
 
 export const ROOT: string = Deno.realPathSync(`${import.meta.dirname}/..`);
 
@@ -32,6 +33,21 @@ function hideLazyImports(code: string): string {
   return code.replace(/\bimport\(("\.\/[\w.-]+\.js")\)/g, "import((0,$1))");
 }
 
+/**
+ * A worker may import only what it was seen to name, so there the names cannot be hidden. Each plugin gets a copy of
+ * the entry that names no other plugin.
+ */
+function writeWorkerEntries(folder: string): void {
+  const code = Deno.readTextFileSync(`${folder}/worker.js`);
+  for (const name of Object.keys(registry)) {
+    const own = code.replace(
+      /"?([\w-]+)"?:\(\)=>import\("[^"]+"\)/g,
+      (line, key) => key === name ? line : `"${key}":0`,
+    );
+    Deno.writeTextFileSync(`${folder}/worker-${name}.js`, own);
+  }
+}
+
 /** `launcher` is the command that will start the bundle. A single executable needs none. */
 export async function bundle(outdir: string, launcher?: string): Promise<void> {
   const scratch = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "jig-build-" }));
@@ -46,6 +62,7 @@ export async function bundle(outdir: string, launcher?: string): Promise<void> {
       hooks,
       ...JSON.parse(${JSON.stringify(JSON.stringify({ manifests, skills }))}),
       workerEntry: import.meta.resolve("./worker.js"),
+      ${launcher ? "ownEntry: (name) => import.meta.resolve(`./worker-${name}.js`)," : ""}
       command: [${launcher ? JSON.stringify(launcher) : "Deno.execPath()"}],
     });`,
     "deno.json": JSON.stringify({ imports }),
@@ -60,6 +77,7 @@ export async function bundle(outdir: string, launcher?: string): Promise<void> {
       if (launcher && entry === "main.js") rewrite(outdir, hideLazyImports);
     }
     rewrite(outdir, deferRequire);
+    if (launcher) writeWorkerEntries(outdir);
   } finally {
     Deno.removeSync(scratch, { recursive: true });
   }

@@ -21,6 +21,8 @@ const MAX_WORKERS = 8;
 export interface Builtins extends Bundled {
   manifests: Manifest[];
   workerEntry: string;
+  /** An entry that knows only one built-in plugin, and so starts sooner. */
+  ownEntry?(name: string): string;
   /** The words that start jig. */
   command: string[];
   /** The commands that the front end has besides the plugins'. */
@@ -75,7 +77,13 @@ export class PluginHost {
         manifest,
         folder,
         grant,
-        worker: new PluginWorker({ name, entry: builtins.workerEntry, code, permissions, log }),
+        worker: new PluginWorker({
+          name,
+          entry: (!folder && builtins.ownEntry?.(name)) || builtins.workerEntry,
+          code,
+          permissions,
+          log,
+        }),
       };
     });
   }
