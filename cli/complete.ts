@@ -3,6 +3,7 @@ import type { Provided } from "../lib/plugin/api.ts";
 import { type CommandSpec, firstWords, parametersOf, type ParameterSpec } from "../lib/plugin/command.ts";
 import type { Builtins } from "../lib/plugin/host.ts";
 import { COMMON_FLAGS, findCommand, splitLeading } from "./args.ts";
+import { listProvided, quietly } from "./provided.ts";
 
 export interface Candidate {
   name: string;
@@ -25,19 +26,10 @@ export interface Live {
 /** Completion must work whatever is wrong with a plugin or the settings. */
 export function liveOf(builtins: Builtins, cwd?: string): Live {
   return {
-    async provided() {
-      const { listProvided, quietly } = await import("./provided.ts");
-      return quietly(builtins, listProvided, cwd).catch(() => []);
-    },
-    async values(command) {
-      const { quietly } = await import("./provided.ts");
-      return quietly(
-        builtins,
-        async (cli, caller) => (await (await cli.host()).runCommand(command, {}, caller)).data,
-        cwd,
-      )
-        .catch(() => []);
-    },
+    provided: () => quietly(builtins, listProvided, cwd).catch(() => []),
+    values: (command) =>
+      quietly(builtins, async (cli, caller) => (await (await cli.host()).runCommand(command, {}, caller)).data, cwd)
+        .catch(() => []),
   };
 }
 

@@ -9,10 +9,12 @@ import { didYouMean, JigError, messageOf } from "../plugins/_kit/error.ts";
 import { loadBuiltins } from "../plugins/builtins.ts";
 import { type Common, findCommand, parseWords, splitLeading } from "./args.ts";
 import { callerOf, viewOf } from "./caller.ts";
-import type { Cli } from "./cli.ts";
+import { Cli } from "./cli.ts";
+import { answerShell } from "./complete.ts";
 import { CORE_COMMANDS, type CoreCommand } from "./core_commands.ts";
 import { helpFor, overview } from "./help.ts";
 import { clearProgress, printJson, stdout, warn } from "./output.ts";
+import { listProvided, quietly } from "./provided.ts";
 
 /** Declared for completion and to reserve its names. It is only another way to write `--help`. */
 const HELP: CommandSpec = { name: "help", aliases: ["h"], description: "Show help", group: "Set-up" };
@@ -35,7 +37,7 @@ export async function dispatch(argv: string[]): Promise<number> {
   );
   const specs: (CommandSpec | CoreCommand)[] = [...builtins.core, ...declared];
   if (words[0] === "__complete") {
-    return stdout.line(await (await import("./complete.ts")).answerShell(words.slice(1), specs, builtins)), 0;
+    return stdout.line(await answerShell(words.slice(1), specs, builtins)), 0;
   }
   if (findCommand([HELP], words)) leading.push("--help"), words.shift();
   if (findCommand([HELP], words) || isHelpFlag(words[0])) words.length = 0;
@@ -79,7 +81,7 @@ async function perform(
   common: Common,
   work: (cli: Cli) => Promise<CommandResult>,
 ): Promise<number> {
-  const cli = new (await import("./cli.ts")).Cli(builtins, common);
+  const cli = new Cli(builtins, common);
   try {
     const { data, text, exitCode } = await work(cli);
     if (text) stdout.line(text);
@@ -123,7 +125,7 @@ async function runProvided(cli: Cli, [name, ...words]: string[], specs: CommandS
 
 /** A script may ignore its arguments, so asking for help must not be what runs it. */
 async function explainProvided(cli: Cli, words: string[], specs: CommandSpec[]): Promise<CommandResult> {
-  const provided = await (await import("./provided.ts")).listProvided(cli, callerOf(cli));
+  const provided = await listProvided(cli, callerOf(cli));
   const help = provided.find(({ name }) => name === words[0])?.help;
   return help ? { text: help, exitCode: 0 } : await runProvided(cli, [...words, "--help"], specs);
 }
@@ -132,7 +134,6 @@ async function explainProvided(cli: Cli, words: string[], specs: CommandSpec[]):
 async function listedInHelp(builtins: Builtins): Promise<CommandSpec[]> {
   const isListed = ({ provides }: Manifest): unknown => provides?.listed_if;
   if (!builtins.manifests.some(isListed)) return [];
-  const { listProvided, quietly } = await import("./provided.ts");
   const provided = await quietly(builtins, (cli) => listProvided(cli, callerOf(cli), isListed))
     .catch((error) => (warn(messageOf(error)), []));
   return provided.map(({ name, description }) => ({

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { startModel } from "./support/model_server.ts";
-import { ROOT, sandbox } from "./support/sandbox.ts";
+import { installed, ROOT, sandbox } from "./support/sandbox.ts";
 
 Deno.test("the installed command works with the checkout deleted, no cache and no deno on PATH", async () => {
   using model = startModel([{ calls: [["Write", { file_path: "a", content: "A" }], ["Bash", { command: "cat a" }]] }]);
@@ -21,4 +21,16 @@ Deno.test("the installed command works with the checkout deleted, no cache and n
     env: { PATH: "/usr/bin:/bin", DENO_DIR: undefined },
   });
   assert.deepEqual([stdout, model.results()], ["Done.\n", ["Created a.", "A"]]);
+});
+
+Deno.test("the bundle's start-up path names no node: module, no lazy chunk, and no other plugin", () => {
+  const folder = /exec '?(.*?)\/deno/.exec(Deno.readTextFileSync(installed()))[1];
+  const atStart = (name) => {
+    const code = Deno.readTextFileSync(`${folder}/${name}`);
+    return code + [...code.matchAll(/(?:from|import)"\.\/([\w.-]+)"/g)].map(([, chunk]) => atStart(chunk)).join("");
+  };
+  const [main, worker] = ["main.js", "worker-alias.js"].map(atStart);
+  assert.doesNotMatch(main + worker, /(from|import) ?"node:/);
+  assert.equal(main.match(/import\("\.\//g), null);
+  assert.equal(worker.match(/import\("\.\//g).length, 1);
 });

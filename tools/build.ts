@@ -1,51 +1,32 @@
 // Bundles the command into a folder that needs nothing beside it: `main.js`, `worker.js` and their lazy chunks.
 import config from "../deno.json" with { type: "json" };
 import { loadBuiltins } from "../plugins/builtins.ts";
-import { registry } from "../plugins/registry.ts";
+import {
+  asOneChunk,
+  compileEagerly,
+  deferRequire,
+  hideLazyImports,
+  loadedBy,
+  rewrite,
+  writeWorkerEntries,
+} from "./tune.ts";
 
 export const ROOT: string = Deno.realPathSync(`${import.meta.dirname}/..`);
 
 /** What the bundle must be run with. A project's own `deno.json` or `package.json` must never affect jig. */
 export const RUN_FLAGS: string[] = ["-A", "--no-prompt", "--no-config", "--no-lock", "--unstable-worker-options"];
 
-/** Runs Deno, and fails with what it said. */
-export async function deno(args: string[], options: Deno.CommandOptions = {}): Promise<void> {
-  const { success, stderr } = await new Deno.Command(Deno.execPath(), { args, ...options }).output();
+/** For each entry, the modules that nearly every run needs. With all that they import, they become one file. */
+const COMMON: Record<string, string[]> = {
+  "main.js": ["cli/dispatch.ts", "lib/plugin/services/process.ts"],
+  "worker.js": ["lib/plugin/sandbox.ts", "plugins/_kit/store.ts", "plugins/_kit/text.ts", "plugins/_kit/platform.ts"],
+};
+
+/** Runs Deno and gives its output, or fails with what it said. */
+export async function deno(args: string[], options: Deno.CommandOptions = {}): Promise<string> {
+  const { success, stdout, stderr } = await new Deno.Command(Deno.execPath(), { args, ...options }).output();
   if (!success) throw new Error(`deno ${args[0]} failed:\n${new TextDecoder().decode(stderr)}`);
-}
-
-function rewrite(folder: string, change: (code: string) => string): void {
-  for (const { name } of [...Deno.readDirSync(folder)].filter(({ name }) => name.endsWith(".js"))) {
-    Deno.writeTextFileSync(`${folder}/${name}`, change(Deno.readTextFileSync(`${folder}/${name}`)));
-  }
-}
-
-/** If one package calls `require`, the bundler has every entry load `node:module`, which takes as long as Deno's start. */
-function deferRequire(code: string): string {
-  return code.replace(
-    /import\s*\{\s*createRequire as (__deno_internal_createRequire)\s*\}\s*from\s*"node:module";/,
-    'var $1=url=>id=>globalThis.process.getBuiltinModule("node:module").createRequire(url)(id);',
-  );
-}
-
-/** Before it runs anything, Deno reads every file that an `import("…")` names, unless the name is an expression. */
-function hideLazyImports(code: string): string {
-  return code.replace(/\bimport\(("\.\/[\w.-]+\.js")\)/g, "import((0,$1))");
-}
-
-/**
- * A worker may import only what it was seen to name, so there the names cannot be hidden. Each plugin gets a copy of
- * the entry that names no other plugin.
- */
-function writeWorkerEntries(folder: string): void {
-  const code = Deno.readTextFileSync(`${folder}/worker.js`);
-  for (const name of Object.keys(registry)) {
-    const own = code.replace(
-      /"?([\w-]+)"?:\(\)=>import\("[^"]+"\)/g,
-      (line, key) => key === name ? line : `"${key}":0`,
-    );
-    Deno.writeTextFileSync(`${folder}/worker-${name}.js`, own);
-  }
+  return new TextDecoder().decode(stdout);
 }
 
 /** `launcher` is the command that will start the bundle. A single executable needs none. */
@@ -66,17 +47,28 @@ export async function bundle(outdir: string, launcher?: string): Promise<void> {
       command: [${launcher ? JSON.stringify(launcher) : "Deno.execPath()"}],
     });`,
     "deno.json": JSON.stringify({ imports }),
+    "common.js": Object.values(COMMON).flat().map((path) => `import ${JSON.stringify(source(path))};`).join(""),
     "deno.lock": Deno.readTextFileSync(`${ROOT}/deno.lock`),
   };
+  const write = (files: Record<string, string>): void =>
+    Object.entries(files).forEach(([name, text]) => Deno.writeTextFileSync(`${scratch}/${name}`, text));
   try {
-    for (const [name, text] of Object.entries(files)) Deno.writeTextFileSync(`${scratch}/${name}`, text);
+    Deno.mkdirSync(`${scratch}/one`);
+    write(files);
+    const graph = JSON.parse(await deno(["info", "--json", "common.js"], { cwd: scratch }));
     // One at a time: chunks that both entries shared would be more, and smaller, files for each to load.
-    for (const entry of ["main.js", "worker.js"]) {
+    for (const entry of Object.keys(COMMON)) {
+      const one = asOneChunk(loadedBy(COMMON[entry].map(source), graph));
+      write({
+        ...one.files,
+        "deno.json": JSON.stringify({ imports: { ...imports, ...one.imports }, scopes: one.scopes }),
+      });
       await deno(["bundle", "--quiet", "--minify", "--code-splitting", "--outdir", outdir, entry], { cwd: scratch });
       // A single executable holds only what the runtime can see being imported.
       if (launcher && entry === "main.js") rewrite(outdir, hideLazyImports);
     }
     rewrite(outdir, deferRequire);
+    compileEagerly(outdir);
     if (launcher) writeWorkerEntries(outdir);
   } finally {
     Deno.removeSync(scratch, { recursive: true });
