@@ -14,6 +14,10 @@ import { buildMessages, type ContextFile, type Sent, sight } from "./request.ts"
 import type { PatchContext } from "./state.ts";
 import { type Pair, type Sighting, summaryOf, updateView, type View } from "./views.ts";
 
+/** Models title the steps of their reasoning in bold or as headings, and the latest title shows as progress. */
+const HEADING = /^(?:\*\*|#+ )([^*\n]+)(?:\*\*|\n)/gm;
+const THOUGHT_TAIL = 400;
+
 const CUT_BY = {
   stop: undefined,
   length: "The reply was cut off at the model's limit of output.",
@@ -77,6 +81,8 @@ export class Conversation {
     const reply: Reply = { role: "assistant", ...received, ...common, durationMs: Date.now() - startedAt };
     if (question.mode === "diff" || reply.content.includes(OPENER)) {
       reply.proposal = await propose(context, reply, this.#snapshot);
+      const unseen = reply.proposal.bases?.filter(({ name, hash }) => hash && !this.#snapshot.shown.has(name)) ?? [];
+      for (const { name } of unseen) context.warn(`The reply changes ${name}, which was not in the context.`);
     }
     const pair = pairOf({ prompt, reply }, await save(context, [prompt, reply], { spent: true }));
     const { index, costUsd } = await updateView(context, (view) => {
@@ -97,7 +103,7 @@ export class Conversation {
     const { model } = await context.model.describe({ ...choice, quick: true });
     context.progress(`Waiting for ${model}…`);
     let display = await this.#display();
-    let text = "", abandoned = "";
+    let text = "", abandoned = "", thought = "", heading = "";
     try {
       const { message: { content, usage, costUsd }, finish } = await context.model.complete({
         model,
@@ -105,7 +111,11 @@ export class Conversation {
         messages,
         stored: true,
         onDelta(delta) {
-          if (delta.type !== "text") return context.progress("Thinking…");
+          if (delta.type !== "text") {
+            thought = (thought + delta.text).slice(-THOUGHT_TAIL);
+            heading = [...thought.matchAll(HEADING)].at(-1)?.[1] ?? heading;
+            return context.progress(heading ? `Thinking: ${heading}` : "Thinking…");
+          }
           text += delta.text;
           if (display) display.push(delta.text);
           else context.progress(`Receiving: ${count(text.length, "character")}`);
@@ -140,7 +150,9 @@ export class Conversation {
 
 function usageLine({ usage, costUsd = null }: Reply, windowUsd: number): string {
   const { input, output, cacheRead, cacheWrite } = usage!;
-  const sent = `${count(input + cacheRead + cacheWrite, "token")} sent${cacheRead ? ` (${cacheRead} cached)` : ""}`;
-  const total = windowUsd ? `, history ${dollars(windowUsd)}` : "";
-  return `${sent}, ${output} received. Cost ${dollars(costUsd)}${total}.`;
+  const cached = cacheRead ? ` (${count(cacheRead, "cached", "cached")})` : "";
+  const tokens = `${count(input + cacheRead + cacheWrite, "token")} sent${cached}, ${
+    count(output, "received", "received")
+  }`;
+  return `${tokens}. Cost ${dollars(costUsd)}${windowUsd ? `, history ${dollars(windowUsd)}` : ""}.`;
 }

@@ -1,6 +1,7 @@
 // What reaches stdout when it is a pipe, and how a command ends on a reply that gives no diff.
 import { visible } from "../_kit/controls.ts";
 import { JigError } from "../_kit/error.ts";
+import { isInside, resolve } from "../_kit/path.ts";
 import type { Proposal, Reply } from "./messages.ts";
 import { errorOf } from "./reply/failure.ts";
 import type { PatchContext } from "./state.ts";
@@ -24,6 +25,12 @@ export function screenOf({ io, env }: PatchContext): Screen | undefined {
 export function printExact({ io }: PatchContext, text: string): void {
   if (!io?.view || !text) return;
   io.print(io.view.terminal ? visible(text.replaceAll("\r\n", "\n")).replace(/\n?$/, "\n") : text);
+}
+
+/** In a subfolder `git apply` leaves out the files that lie elsewhere, and still reports success. */
+export function warnOfSkips({ io, cwd, project, warn }: PatchContext, { bases = [] }: Proposal): void {
+  if (!io?.view || bases.every(({ name }) => isInside(resolve(project, name), cwd))) return;
+  warn("This diff reaches outside the working folder, which `git apply` would skip. Run that in the project's root.");
 }
 
 export function mustBeWhole({ cut }: Reply): void {

@@ -18,7 +18,7 @@ permissions:
     - NO_COLOR
     - PATH
   run: ["*"]
-  host: [model, sessions, terminal]
+  host: [model, sessions, terminal, permits]
 provides: { commands: true, listed_if: [$JIG_CONFIG/addons, $PROJECT/.jig/addons] }
 settings:
   system_prompt: { type: string, description: "Replaces the system prompt of ask, gen and prompt." }
@@ -106,7 +106,7 @@ commands:
     args: [{ name: user-id, required: true }, { name: assistant-id, required: true }]
     flags: [{ name: at-index, type: integer, value: N, required: true, description: The index that the pair gets }]
   - name: view list
-    aliases: [session-list]
+    aliases: [session-list, view]
     description: Named sessions
   - name: view new
     aliases: [session-new]

@@ -43,6 +43,8 @@ export function readSource(path: string): SourceFile | undefined {
 /** Reads each file once, so that a reply is matched against the very text that the model was sent. */
 export class Snapshot {
   readonly project: string;
+  /** The files that the model was sent. No line of any other may reach it, not even in a reason. */
+  readonly shown: Set<string> = new Set();
   readonly #files = new Map<string, SourceFile | undefined>();
 
   constructor(project: string) {
@@ -63,6 +65,7 @@ export class Snapshot {
         if (name === undefined) throw new JigError("file", "it leads outside the project");
         const file = this.read(name);
         if (!file) throw new JigError("file", "it no longer exists");
+        this.shown.add(name);
         return { path, text: file.text };
       } catch (error) {
         warn(`Left ${path} out of the context: ${messageOf(error)}.`);

@@ -32,7 +32,7 @@ async function project(jig: string, scratch: string, messages: number): Promise<
     Deno.mkdirSync(`${root}/${folder}`, { recursive: true });
   }
   for (const [name, text] of Object.entries(files)) Deno.writeTextFileSync(`${root}/${name}`, text);
-  await timed([jig, "-C", root, "import", "aico"], scratch);
+  await timed([jig, "import", "aico"], root);
   return root;
 }
 
@@ -59,10 +59,10 @@ export const suite: Suite = async ({ jig, scratch }) => {
   const [long, short] = [await project(jig, scratch, LONG_HISTORY), await project(jig, scratch, 2)];
   const rows: Row[] = [];
   for (const command of ["last", "status"]) {
-    rows.push(await againstEmpty(`jig ${command}`, [jig, "-C", short, command], 4, scratch));
+    rows.push(await againstEmpty(`jig ${command}`, [jig, command], 4, short));
     const [ours, against] = await inTurns(
       21,
-      [long, short].map((root) => async () => (await timed([jig, "-C", root, command], scratch)).ms),
+      [long, short].map((root) => async () => (await timed([jig, command], root)).ms),
     );
     rows.push({ what: `jig ${command}, 20,000 messages against 2`, ours, against, unit: "ms", limit: 1.1 });
   }

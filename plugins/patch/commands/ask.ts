@@ -3,9 +3,10 @@ import { JigError } from "../../_kit/error.ts";
 import { type Answer, Conversation, type Question } from "../conversation.ts";
 import { isIndex, resolveIndex } from "../indices.ts";
 import { loadTurns, type Mode, pairOf, pairRecord } from "../messages.ts";
-import { mustBeWhole, mustHaveDiff, printExact, screenOf } from "../output.ts";
+import { mustBeWhole, mustHaveDiff, printExact, screenOf, warnOfSkips } from "../output.ts";
 import { refinePrompt, retryPrompt } from "../prompts.ts";
-import { applyProposal, propose } from "../reply/proposal.ts";
+import { applyProposal } from "../reply/apply.ts";
+import { propose } from "../reply/proposal.ts";
 import type { Command, PatchContext } from "../state.ts";
 import { type Pair, readView, sentPairs, type View } from "../views.ts";
 
@@ -66,7 +67,10 @@ async function deliver(context: PatchContext, { index, pair, prompt, reply }: An
   const wantsDiff = reply.mode === "diff" && !reply.passthrough;
   const text = wantsDiff ? mustHaveDiff(context, reply.proposal!) : reply.content;
   if (apply) await applyProposal(context, reply.content, reply.proposal!);
-  if (!screenOf(context)) printExact(context, text);
+  if (!screenOf(context)) {
+    printExact(context, text);
+    if (wantsDiff && !apply) warnOfSkips(context, reply.proposal!);
+  }
   mustBeWhole(reply);
   return pairRecord(index, { ...prompt, id: pair.prompt.id }, { ...reply, id: pair.reply.id });
 }

@@ -1,7 +1,9 @@
 import { JigError } from "../../_kit/error.ts";
 import { resolveIndex } from "../indices.ts";
 import { loadTurns, pairRecord, type Reply } from "../messages.ts";
-import { mustHaveDiff, printExact, type Screen, screenOf } from "../output.ts";
+import { mustHaveDiff, printExact, type Screen, screenOf, warnOfSkips } from "../output.ts";
+import { applyProposal } from "../reply/apply.ts";
+import { propose } from "../reply/proposal.ts";
 import type { Command, PatchContext } from "../state.ts";
 import { type Pair, readHead, readView } from "../views.ts";
 
@@ -38,9 +40,8 @@ export const last: Command = {
     const { index, pair } = pairAt(context, args.index);
     const [{ prompt, reply }] = await loadTurns(context, [pair]);
     const wantsDiff = asksForDiff || reply.mode === "diff";
-    const proposals = () => import("../reply/proposal.ts");
     if (args.recompute || (wantsDiff && !reply.proposal)) {
-      reply.proposal = await (await proposals()).propose(context, reply);
+      reply.proposal = await propose(context, reply);
     }
     const record = pairRecord(index, prompt, reply);
     if (!context.io?.view && !args.apply) return record;
@@ -49,8 +50,9 @@ export const last: Command = {
     const screen = screenOf(context);
     if (screen) await show(context, screen, reply);
     const text = wantsDiff ? mustHaveDiff(context, reply.proposal!) : reply.content;
-    if (args.apply) await (await proposals()).applyProposal(context, reply.content, reply.proposal!);
+    if (args.apply) await applyProposal(context, reply.content, reply.proposal!);
     if (!screen) printExact(context, text);
+    if (!screen && wantsDiff && !args.apply) warnOfSkips(context, reply.proposal!);
     if (reply.cut) context.warn(reply.cut);
     return record;
   },

@@ -1,7 +1,6 @@
 import { JigError } from "../../_kit/error.ts";
-import { ifExists, writeAtomic } from "../../_kit/file.ts";
+import { ifExists, stat, writeAtomic } from "../../_kit/file.ts";
 import { runErrand } from "../errand.ts";
-import { readSource } from "../project_files.ts";
 import { SUMMARIZE } from "../prompts.ts";
 import { type Command, folderOf } from "../state.ts";
 import { readView, sentPairs, updateView } from "../views.ts";
@@ -19,14 +18,14 @@ export const summarize: Command = {
     const view = readView(context), path = `${context.project}/${FILE}`;
     if (!sentPairs(view).length) throw new JigError("no_history", "There is no history to summarize.");
     const withSummary = (files: string[]): string[] => [...new Set([...files, FILE])].sort();
-    const files = ifExists(() => Deno.statSync(path)) ? withSummary(view.files) : view.files;
+    const files = stat(path) ? withSummary(view.files) : view.files;
     const summary = await runErrand(context, { ...view, files }, { content: SUMMARIZE }, { model });
 
-    const old = readSource(path);
+    const old = ifExists(() => Deno.readFileSync(path));
     const previous = old
       ? `${folderOf(context)}/summaries/${new Date().toISOString().replaceAll(":", "-")}_${FILE}`
       : null;
-    if (old) writeAtomic(previous!, old.text, { mode: 0o600 });
+    if (old) writeAtomic(previous!, old, { mode: 0o600 });
     // aico leaves a link into its own folder here, and that is not jig's to write to.
     if (ifExists(() => Deno.lstatSync(path))?.isSymlink) Deno.removeSync(path);
     writeAtomic(path, summary);

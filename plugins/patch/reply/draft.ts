@@ -31,7 +31,7 @@ export class Draft {
     try {
       const target = faultOf(block) ?? this.#locate(block.path!);
       if (isFailure(target)) return target;
-      const edit = editFile(this.#current(target.name), block);
+      const edit = editFile(this.#current(target.name), block, { mayQuote: this.#snapshot.shown.has(target.name) });
       if (isFailure(edit)) return edit;
       const folders = ancestors(`/${target.name}`).slice(1, -1).map((folder) => folder.slice(1));
       const blocker = this.#folders.has(target.name) ? target.name : folders.find((name) => this.#isFile(name));

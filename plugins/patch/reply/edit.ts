@@ -37,7 +37,7 @@ export function toText({ bom, lines, endings }: Lines): string {
 }
 
 /** `file` is `undefined` if there is none. The block is closed and has a divider. */
-export function editFile(file: Lines | undefined, block: Block): Edit | Failure {
+export function editFile(file: Lines | undefined, block: Block, { mayQuote }: { mayQuote: boolean }): Edit | Failure {
   const divider = dividerOf(block, file?.lines ?? []);
   const [search, replace] = [block.body.slice(0, divider), block.body.slice(divider + 1)];
   if (!search.length) {
@@ -52,7 +52,7 @@ export function editFile(file: Lines | undefined, block: Block): Edit | Failure 
   }
   const exact = scan(file.lines, search);
   const found = exact.places.length ? exact : scan(file.lines.map(trim), search.map(trim));
-  if (found.places.length !== 1) return mismatch(found, file.lines, search);
+  if (found.places.length !== 1) return mismatch(found, search, mayQuote ? file.lines : undefined);
   const [at] = found.places;
   const fitted = found === exact ? replace : reindent(replace, search, file.lines.slice(at, at + search.length));
   return splice(file, at, search.length, fitted);
@@ -97,7 +97,7 @@ function scan(lines: string[], wanted: string[]): Scan {
   return found;
 }
 
-function mismatch({ places, longest: { at, length } }: Scan, lines: string[], search: string[]): Failure {
+function mismatch({ places, longest: { at, length } }: Scan, search: string[], lines?: string[]): Failure {
   if (places.length) {
     const where = places.slice(0, QUOTED_PLACES).map((place) => place + 1).join(", ");
     const more = places.length > QUOTED_PLACES ? " and more" : "";
@@ -105,7 +105,7 @@ function mismatch({ places, longest: { at, length } }: Scan, lines: string[], se
   }
   const quote = (line: string): string => JSON.stringify(trim(line).slice(0, QUOTED_LENGTH).toWellFormed());
   if (!length) return { code: "not_found", reason: `the file has no whole line ${quote(search[0])}.` };
-  const theirs = at + length < lines.length ? `has ${quote(lines[at + length])}` : "ends";
+  const theirs = !lines ? "differs" : at + length < lines.length ? `has ${quote(lines[at + length])}` : "ends";
   return {
     code: "not_found",
     reason: `SEARCH matches up to line ${at + length}; then the file ${theirs} where SEARCH has ${

@@ -136,6 +136,23 @@ Deno.test("--apply takes back what it has written if a later file cannot be", as
   assert.match(stderr, /Nothing was applied, because zoo cannot be changed/);
 });
 
+Deno.test("--apply writes neither what a rule denies nor the rules", async () => {
+  const rules = 'permissions: { deny: ["Edit(path:tea.ini)"] }\n';
+  using model = startModel([EDIT, block(".jig/config.yaml", rules, "")]);
+  using box = tea({ ".jig/config.yaml": rules }).use(model);
+  await fails(box, /Nothing was applied. tea.ini: .*Edit\(path:tea.ini\)/, "gen", "--apply", "Go");
+  await fails(box, /jig's own settings/, "gen", "--apply", "Go");
+  assert.deepEqual(tree(box.project), { "tea.ini": "grams = 5\n", ".jig/config.yaml": rules });
+});
+
+Deno.test("a diff warns of a file that the model was not sent, and of one that git would skip from here", async () => {
+  using model = startModel([EDIT]);
+  using box = tea({ "sub/a": "" }).use(model);
+  const { stdout, stderr } = await box.jig("gen", "Go", { cwd: "sub" });
+  assert.equal(stdout, DIFF);
+  assert.match(stderr, /changes tea.ini, which was not in the context[^]*`git apply` would skip/);
+});
+
 Deno.test("--retry tells the model why a block failed, at once or later, and gives up in the end", async () => {
   const miss = block("tea.ini", "grams = 6\n", "");
   using model = startModel([miss, miss, miss, EDIT]);

@@ -67,9 +67,15 @@ Deno.test("the rules hold at their edges", () => {
   }
 });
 
-Deno.test("a reason tells the model where its block went wrong", () => {
+Deno.test("a reason tells the model where its block went wrong, and quotes only a file that it was sent", () => {
   using box = sandbox({ f: "a\nb\nc\na\n" });
-  const reason = (search) => evaluate(block("f", search, ""), new Snapshot(box.project)).failure.reason;
+  const snapshot = new Snapshot(box.project);
+  const reason = (search) => evaluate(block("f", search, ""), snapshot).failure.reason;
+  assert.equal(
+    reason("a\nb\nx\n"),
+    'Block 1, for f: SEARCH matches up to line 2; then the file differs where SEARCH has "x".',
+  );
+  snapshot.readContext(["f"], assert.fail);
   assert.equal(reason("a\n"), "Block 1, for f: SEARCH matches at lines 1, 4. It needs more lines to be unique.");
   assert.equal(
     reason("a\nb\nx\n"),

@@ -1,0 +1,71 @@
+// The one place where a reply reaches the project's files.
+import { JigError, messageOf } from "../../_kit/error.ts";
+import { ifExists, stat, withLock, writeAtomic } from "../../_kit/file.ts";
+import { ancestors, isInside } from "../../_kit/path.ts";
+import { count } from "../../_kit/text.ts";
+import type { Proposal } from "../messages.ts";
+import { readSource, realName, Snapshot } from "../project_files.ts";
+import { folderOf, type PatchContext } from "../state.ts";
+import { type Change, evaluate } from "./draft.ts";
+import { hashOf } from "./proposal.ts";
+
+const OWN_SETTINGS = /(^|\/)\.(jig|jcli)(\/|$)/i;
+
+/** Writes all of a reply's changes or none, and only to files that are as they were when its diff was made. */
+export async function applyProposal(context: PatchContext, reply: string, { bases }: Proposal): Promise<void> {
+  const { project } = context;
+  const refuse = (why: string): JigError =>
+    new JigError("changed", `Nothing was applied: ${why}. \`jig last --recompute\` matches against today's files.`);
+  if (!bases) throw refuse("it is not known which files this diff was made from");
+  await mustBePermitted(context, bases.map(({ name }) => name));
+  await withLock(`${folderOf(context)}/apply.lock`, () => {
+    const moved = bases.filter(({ name, hash }) => !isAsItWas(project, name, hash)).map(({ name }) => name);
+    if (moved.length) throw refuse(`${moved.join(", ")} changed since the diff was made`);
+    const { changes } = evaluate(reply, new Snapshot(project));
+    const sameFiles = changes.length === bases.length && changes.every(({ name }, i) => name === bases[i].name);
+    if (!sameFiles) throw refuse("the project changed since the diff was made");
+    writeChanges(project, changes);
+    if (changes.length) context.io?.note(`Applied to ${count(changes.length, "file")}.`);
+  });
+}
+
+/** `--apply` is consent to an unseen change, so it covers neither what a rule denies nor the rules themselves. */
+async function mustBePermitted({ project, permits }: PatchContext, names: string[]): Promise<void> {
+  const refuse = (why: string): JigError =>
+    new JigError("denied", `Nothing was applied. ${why} To apply it all the same: \`jig last | git apply\`.`);
+  const own = names.find((name) => OWN_SETTINGS.test(name));
+  if (own) throw refuse(`${own} holds jig's own settings.`);
+  for (const tool of ["Edit", "Write"]) {
+    const verdicts = await permits(tool, names.map((name) => ({ file_path: `${project}/${name}` })));
+    const denied = verdicts.findIndex(({ decision }) => decision === "deny");
+    if (denied >= 0) throw refuse(`${names[denied]}: ${verdicts[denied].reason}`);
+  }
+}
+
+function isAsItWas(project: string, name: string, hash: string | null): boolean {
+  try {
+    return realName(project, name) === name && hashOf(readSource(`${project}/${name}`)?.text) === hash;
+  } catch {
+    // It could be read then.
+    return false;
+  }
+}
+
+function writeChanges(project: string, changes: Change[]): void {
+  const undo: (() => void)[] = [];
+  // Deletions go last, so that a crash midway has destroyed as little as it can.
+  for (const { name, before, after } of changes.toSorted((a, b) => Number(!a.after) - Number(!b.after))) {
+    const path = `${project}/${name}`;
+    try {
+      const mode = stat(path)?.mode ?? undefined;
+      const made = ancestors(path).slice(1).filter((folder) => isInside(folder, project) && !stat(folder));
+      undo.push(() => made.forEach((folder) => ifExists(() => Deno.removeSync(folder))));
+      if (after === undefined) Deno.removeSync(path);
+      else writeAtomic(path, after);
+      undo.push(() => before === undefined ? Deno.removeSync(path) : writeAtomic(path, before, { mode }));
+    } catch (error) {
+      for (const step of undo.reverse()) step();
+      throw new JigError("file", `Nothing was applied, because ${name} cannot be changed: ${messageOf(error)}`);
+    }
+  }
+}
