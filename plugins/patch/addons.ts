@@ -33,9 +33,11 @@ export async function listAddons(context: PatchContext): Promise<Provided[]> {
   if (skipped.length) warnUntrusted(context, skipped);
   const paths = new Map(usable.toReversed().flatMap((folder) => addonsIn(folder).map((name) => [name, folder])));
   return await Promise.all(
-    [...paths.keys()].filter((name) => !context.reserved.includes(name)).sort().map(async (name) => (
-      { name, description: await describe(context, `${paths.get(name)}/${name}`).catch(() => "") || "An addon" }
-    )),
+    [...paths.keys()].filter((name) => !context.reserved.includes(name)).sort().map(async (name) => {
+      const path = `${paths.get(name)}/${name}`;
+      const description = await describe(context, path).catch(() => "") || "An addon";
+      return { name, description, help: `${description}\n\nIt runs ${path}`, complete: "files" as const };
+    }),
   );
 }
 

@@ -32,6 +32,7 @@ Deno.test("help lists addons, and runs only those that know --usage", async () =
     await ok(box, "--help"),
     /Your own\n +asked +From the flag\n +said +From a comment\n +silent +An addon\n\n/,
   );
+  assert.match(await ok(box, "help", "silent"), /It runs .*addons\/silent/);
   await ok(box, "log");
   assert.equal(box.exists("ran"), false);
 });
