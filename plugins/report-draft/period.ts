@@ -11,12 +11,16 @@ export interface Period {
 
 export interface PeriodArgs {
   period: string[];
+  day?: boolean;
+  week?: boolean;
   since?: string;
   until?: string;
 }
 
 /** A number stands for that week of the report. */
-export function periodOf({ period, since, until }: PeriodArgs, today: string): Period | number {
+export function periodOf(args: PeriodArgs, today: string): Period | number {
+  const { since, until } = args;
+  const period = [...(["day", "week"] as const).filter((flag) => args[flag]), ...args.period];
   const word = period.join(" ").toLowerCase();
   if (since !== undefined || until !== undefined) {
     if (word) throw new JigError("usage", "Give either a PERIOD, or --since and --until.");
@@ -27,7 +31,8 @@ export function periodOf({ period, since, until }: PeriodArgs, today: string): P
   }
   // Seven days and not a calendar week, so that a weekly job covers every day once, whichever day it runs on.
   if (word === "" || word === "week") return { since: addDays(today, -6), until: today };
-  const day = word === "day" || word === "today" ? today : word === "yesterday" ? addDays(today, -1) : parseDay(word);
+  const named = new Map([["day", today], ["today", today], ["yesterday", addDays(today, -1)]]);
+  const day = named.get(word) ?? parseDay(word.replace(/^day /, ""));
   if (day) return { since: day, until: day };
   if (/^week ?\d+$/.test(word)) return Number(word.slice(4));
   throw new JigError(

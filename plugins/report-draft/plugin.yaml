@@ -25,6 +25,8 @@ commands:
         variadic: true
         description: week (the last 7 days; the default), day, yesterday, a date, or a week of the report, as in week3
     flags:
+      - { name: day, description: The same as the PERIOD day }
+      - { name: week, description: The same as the PERIOD week }
       - { name: since, type: string, value: DATE, description: "The first day, in place of a PERIOD" }
       - { name: until, type: string, value: DATE, description: The last day; by default today }
       - { name: repo, type: string, value: DIR, variadic: true, description: Take commits from here; may be repeated }

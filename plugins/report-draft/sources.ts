@@ -23,7 +23,7 @@ export interface Session {
   id: string;
   project: string;
   title: string;
-  /** Of its replies in the period; `null` if a price is unknown. */
+  /** Of its replies in the period; `null` if a price is unknown, or no reply says what it used. */
   costUsd: number | null;
 }
 
@@ -91,7 +91,8 @@ export async function sessionsOf({ sessions }: DraftContext, period: Period): Pr
     );
     const part = costs.reduce<number | null>((sum, cost) => sum === null || cost === null ? null : sum + cost, 0);
     const day = dayOf(new Date(inside[0].time));
-    found.push({ day, id, project, title, costUsd: inside.length === own.length ? whole : part });
+    const costUsd = !costs.length ? null : inside.length === own.length ? whole : part;
+    found.push({ day, id, project, title, costUsd });
   }
   return byDay(found);
 }

@@ -1,6 +1,7 @@
 // The report's text. Only two kinds of line mean anything; every other one is kept as it is.
 //   # Week3[2026.03.12-2026.03.18]
 //   - 【2026/03/13】 Wrote the quick start
+import { plain } from "../_kit/controls.ts";
 import { addDays, parseDay } from "../_kit/day.ts";
 
 const HEADER = /^ ?#{1,6}\s*week\s*(\d{1,9})\s*[[(【（]([^\])】）]{0,80})[\])】）]/i;
@@ -42,7 +43,13 @@ export function lengthOf(lines: string[]): number {
   return lines.findLastIndex((line) => line.trim()) + 1;
 }
 
-export function classify(line: string): Line {
+/** A line as it reads: without the colour codes and the unbreakable spaces that pasting brings. */
+function readable(line: string): string {
+  return plain(line).replaceAll("\u00a0", " ");
+}
+
+export function classify(raw: string): Line {
+  const line = readable(raw);
   const entry = ENTRY.exec(line);
   if (entry) {
     const date = entry[1] ?? entry[2], day = parseDay(date);
@@ -68,7 +75,7 @@ export function headerOf({ number, start, end }: Week): string {
 
 /** `header` for another span. What stands after the brackets stays. */
 export function withWeek(header: string, week: Week): string {
-  return header.replace(HEADER, headerOf(week));
+  return readable(header).replace(HEADER, headerOf(week));
 }
 
 /** Further lines are indented, so that they stay part of the entry and none can pass for a header. */
@@ -79,7 +86,7 @@ export function entryOf(day: string, text: string): string[] {
 
 /** The header that new entries fall under. It is all the state that there is. */
 export function lastHeader(lines: string[]): { at: number; number: number; week?: Week } | undefined {
-  const at = lines.findLastIndex((line) => HEADER.test(line));
+  const at = lines.findLastIndex((line) => HEADER.test(readable(line)));
   const line = classify(lines[at] ?? "");
   return line.kind === "header" ? { at, number: line.number, week: line.week } : undefined;
 }
@@ -100,7 +107,7 @@ export function parse(lines: string[]): { weeks: Week[]; entries: Entry[]; uncle
   let notes: string[] = [];
   lines.forEach((raw, at) => {
     const line = classify(raw);
-    if (line.kind === "other") return void (raw.trim() && notes.push(raw.trimEnd()));
+    if (line.kind === "other") return void (raw.trim() && notes.push(readable(raw).trimEnd()));
     notes = [];
     if (line.kind === "header" && line.week) weeks.push(line.week);
     else if (line.kind === "entry" && line.day) entries.push({ day: line.day, text: line.text, notes });

@@ -1,5 +1,4 @@
 import type { Plugin } from "jig";
-import { plain } from "../_kit/controls.ts";
 import { dayOf, needDay } from "../_kit/day.ts";
 import type { Edited } from "./editor.ts";
 import { changeReport, fileDraft, readLines, type ReportContext } from "./file.ts";
@@ -20,7 +19,7 @@ function showEdited({ saved }: Edited): string {
 }
 
 function showAdded({ day, text, newWeek }: Added): string {
-  return plain([...newWeek ? [headerOf(newWeek)] : [], ...entryOf(day, text)].join("\n"));
+  return [...newWeek ? [headerOf(newWeek)] : [], ...entryOf(day, text)].join("\n");
 }
 
 export default {

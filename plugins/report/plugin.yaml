@@ -12,7 +12,7 @@ settings:
   file: { type: string, pattern: "^[^/]+$", default: week_report.md, description: The report's name in that folder. }
 commands:
   - name: report
-    description: Add an entry to the user's work report
+    description: Add an entry to the daily work report
     help: |
       Without TEXT it takes what is piped in, or opens the end of the report in your editor.
       Text that starts with "draft" or "import", or that holds a flag, needs quotes or --:
@@ -21,7 +21,7 @@ commands:
     args: [{ name: text, variadic: true }]
     tool: { effect: write }
   - name: check
-    description: Show the end of the user's work report
+    description: Show the end of the daily work report
     aliases: [c]
     args: [{ name: lines, default: "10", description: "A number, or all" }]
     tool: { effect: read }

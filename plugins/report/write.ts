@@ -1,4 +1,5 @@
 // Adding entries, and starting and ending weeks.
+import { plain } from "../_kit/controls.ts";
 import { dayOf } from "../_kit/day.ts";
 import { JigError } from "../_kit/error.ts";
 import { changeReport, pathOf, readLines, type ReportContext } from "./file.ts";
@@ -20,10 +21,11 @@ export interface State {
 }
 
 export async function addEntry(context: ReportContext, given: string): Promise<Added> {
-  const text = given.trim();
+  if (given.length > MAX_ENTRY) throw new JigError("usage", `An entry may have up to ${MAX_ENTRY} characters.`);
+  if (given.includes("\0")) throw new JigError("usage", "An entry must be text, and this holds NUL bytes.");
+  // People also read the file with `cat`, where the colours of piped text would act on their terminal.
+  const text = plain(linesOf(given).join("\n")).trim();
   if (!text) throw new JigError("usage", "An entry needs some text.");
-  if (text.length > MAX_ENTRY) throw new JigError("usage", `An entry may have up to ${MAX_ENTRY} characters.`);
-  if (text.includes("\0")) throw new JigError("usage", "An entry must be text, and this holds NUL bytes.");
   const added: Added = { day: dayOf(), text, newWeek: null };
   await changeReport(context, (report) => {
     const lines = linesOf(report), header = lastHeader(lines);

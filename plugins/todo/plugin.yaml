@@ -10,12 +10,12 @@ commands:
     help: At a terminal this opens the full-screen list, where ? shows the keys. Anywhere else it prints the list.
     aliases: [td]
   - name: todo add
-    description: Add an item to the user's todo list
+    description: Add an item to the personal todo list
     aliases: [td add]
     args: [{ name: text, variadic: true, required: true }]
     tool: { effect: write }
   - name: todo list
-    description: List the user's todo items, with ids
+    description: List the personal todo items, with ids
     aliases: [td list, todo ls, td ls]
     flags:
       - { name: done, short: d, description: Only finished items }

@@ -93,6 +93,7 @@ Deno.test("a period is named or refused, and words that are none are shown how t
   const today = "2026-03-02", of = (args) => periodOf({ period: [], ...args }, today);
   assert.deepEqual(of({}), { since: "2026-02-24", until: today });
   assert.deepEqual(of({ until: "2026/1/7" }), { since: "2026-01-01", until: "2026-01-07" });
+  assert.deepEqual([of({ day: true }), of({ week: true, period: ["3"] })], [{ since: today, until: today }, 3]);
   assert.throws(() => of({ since: addDays(today, 1) }), /is after the last day/);
   assert.throws(() => of({ period: ["the", "plan"] }), /jig report -- draft the plan$/);
 });

@@ -18,6 +18,11 @@ Deno.test("dates are read as people spell them, and never guessed", () => {
   assert.deepEqual(parse([WEEK, "- 【01/02/2026】 when?", "- [backend] a label"]).unclear, [1]);
 });
 
+Deno.test("pasted colour codes and unbreakable spaces hide no entry and no week", () => {
+  const lines = [WEEK, on(12, "a b"), "  note"];
+  assert.deepEqual(parse(lines.map((line) => `\x1b[32m${line.replaceAll(" ", "\u00a0")}\x1b[0m`)), parse(lines));
+});
+
 Deno.test("entries interleave by date, notes stay with their entry, and a week started twice has one header", () => {
   const base = [WEEK, on(12, "a")];
   const ours = file(...base, "  note on a", "# Week4[2026.03.21-2026.03.27]", on(21, "c"), "  same", on(23, "e"));

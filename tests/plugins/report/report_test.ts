@@ -15,7 +15,7 @@ const editor = (script) => ({ env: { EDITOR: `f() { ${script}; }; f` } });
 Deno.test("the first entry makes the file and week 1, and more lines stay part of their entry", async () => {
   using box = sandbox();
   assert.equal((await box.jig("report", "Fixed", "登录")).stdout, header(1) + entry("Fixed 登录"));
-  await box.jig("r", { input: "piped\r\n# Week9[2020.01.01-2020.01.07]\n" });
+  await box.jig("r", { input: "\x1b[32mpiped\x1b[0m\r\n# Week9[2020.01.01-2020.01.07]\n" });
   assert.equal(box.read(FILE), `${header(1)}${entry("Fixed 登录")}${entry("piped")}  # Week9[2020.01.01-2020.01.07]\n`);
 });
 
