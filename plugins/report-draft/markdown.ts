@@ -55,13 +55,18 @@ export function markdownOf(facts: Facts): string {
         row(day, `${literal(title, TITLE_COLUMNS)} (${literal(basename(project))}, ${priced(costUsd)})`)
       ),
     ),
-    section("Cost", cost?.calls ? [`All agents: ${count(cost.calls, "model call")}, ${priced(cost.costUsd)}.`] : []),
+    section("Cost", cost?.calls ? [costLine(cost)] : []),
   ];
   return `${plain(blocks.filter(Boolean).join("\n\n"))}\n`;
 }
 
 function section(title: string, lines: string[]): string {
   return lines.length ? `## ${title}\n\n${lines.join("\n")}` : "";
+}
+
+function costLine({ calls, costUsd, unpricedCalls }: Cost): string {
+  const gap = costUsd !== null && unpricedCalls ? `, without ${count(unpricedCalls, "call")} of unknown price` : "";
+  return `All agents: ${count(calls, "model call")}, ${priced(costUsd)}${gap}.`;
 }
 
 function priced(costUsd: number | null): string {

@@ -30,6 +30,8 @@ export interface Session {
 export interface Cost {
   calls: number;
   costUsd: number | null;
+  /** The calls that `costUsd` leaves out. */
+  unpricedCalls: number;
 }
 
 export function byDay<T extends { day: string }>(items: T[]): T[] {
@@ -68,7 +70,7 @@ export async function todosOf(context: DraftContext, period: Period): Promise<To
 
 export async function costOf(context: DraftContext, period: Period): Promise<Cost | null> {
   const totals = (await ask<{ totals: Cost }>(context, "cost", { ...period }))?.totals;
-  return totals ? { calls: totals.calls, costUsd: totals.costUsd } : null;
+  return totals ? { calls: totals.calls, costUsd: totals.costUsd, unpricedCalls: totals.unpricedCalls } : null;
 }
 
 export async function sessionsOf({ sessions }: DraftContext, period: Period): Promise<Session[]> {

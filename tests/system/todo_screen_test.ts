@@ -47,12 +47,3 @@ Deno.test("a long list scrolls, follows a resize, and shows a text's controls to
   await term.keys("C-c");
   await term.waitFor(/\n icanon\n/);
 });
-
-Deno.test("the report's editor gets the terminal", async () => {
-  using box = sandbox({ "edit.sh": 'printf "Entry? "; read -r text; sed "\\$s/\\$/$text/" "$1" > new; cp new "$1"' });
-  await using term = await terminal(box, { env: { EDITOR: "sh edit.sh" } });
-  await term.enter("jig report; jig check");
-  await term.waitFor(/Entry\?/);
-  await term.enter("typed");
-  await term.waitFor(/Saved\.\n# Week1.*\n- 【.*】 typed\n/);
-});

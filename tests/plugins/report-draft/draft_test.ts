@@ -61,7 +61,10 @@ Deno.test("today's draft has the agent's sessions and their cost, and --ai sends
   using box = sandbox().use(model);
   await box.run("Fix the\nlogin");
   const { stdout } = await box.jig("report", "draft", "day");
-  assert.match(stdout, /## Agent sessions\n\n- Fix the login \(project, \$0\.25\)\n/);
+  assert.match(
+    stdout,
+    /## Agent sessions\n\n- Fix the login \(project, \$0\.25\)\n\n## Cost\n\nAll agents: 1 model call, \$0\.25\.\n$/,
+  );
   assert.match((await box.jig("report", "draft", "yesterday", "--ai")).stdout, /Nothing was recorded/);
   assert.equal(model.requests.length, 1);
   assert.equal((await box.jig("r", "draft", "day", "--ai")).stdout, `# Report for ${dayOf()}\n\nI fixed it.\n`);
@@ -84,9 +87,12 @@ Deno.test("--save never replaces a draft, and a part that fails costs only itsel
 });
 
 Deno.test("a draft works with the plugins that it reads turned off", async () => {
-  using box = sandbox({ ...SAMPLE, "~/.config/jig/config.yaml": "plugins: { todo: { enabled: false } }" });
-  const { entries, todos } = await box.json("report", "draft", "--since", "2026-03-13");
-  assert.deepEqual([entries.map(({ text }) => text), todos], [['Wrote the "quick start" page'], []]);
+  using box = sandbox({
+    ...SAMPLE,
+    "~/.config/jig/config.yaml": "plugins: { todo: { enabled: false }, cost: { enabled: false } }",
+  });
+  const { entries, todos, cost } = await box.json("report", "draft", "--since", "2026-03-13");
+  assert.deepEqual([entries.map(({ text }) => text), todos, cost], [['Wrote the "quick start" page'], [], null]);
 });
 
 Deno.test("a period is named or refused, and words that are none are shown how to become an entry", () => {
