@@ -42,6 +42,10 @@ export function changeReport(context: ReportContext, change: (text: string) => s
     Deno.mkdirSync(folderOf(context), { recursive: true });
     writeAtomic(pathOf(context), after);
     return after;
+  }).catch((error) => {
+    if (!(error instanceof Deno.errors.NotCapable)) throw error;
+    const fix = "Name its real place in your own config.yaml, under plugins.report.folder and plugins.report.file.";
+    throw new JigError("grant", `${pathOf(context)} leads outside the folder that jig may write the report in. ${fix}`);
   });
 }
 

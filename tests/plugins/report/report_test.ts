@@ -93,6 +93,10 @@ Deno.test("the report can live in a folder of the user's, and one that is not te
   const gbk = new Uint8Array([0x2d, 0x20, 0xa1, 0xbe, 0x0a]);
   assert.match((await box.write({ "~/notes/work/log.md": gbk }).jig("report", "x")).stderr, /Save it as UTF-8/);
   assert.deepEqual(Deno.readFileSync(box.path("~/notes/work/log.md")), gbk);
+  box.write({ "~/elsewhere.md": "" });
+  Deno.removeSync(box.path("~/notes/work/log.md"));
+  Deno.symlinkSync(box.path("~/elsewhere.md"), box.path("~/notes/work/log.md"));
+  assert.match((await box.jig("report", "x")).stderr, /leads outside the folder .* plugins\.report\.folder/);
 });
 
 Deno.test("an import goes before newer entries, carries the week and the repository, and is done once", async () => {
