@@ -13,8 +13,18 @@ import {
 
 export const ROOT: string = Deno.realPathSync(`${import.meta.dirname}/..`);
 
-/** What the bundle must be run with. A project's own `deno.json` or `package.json` must never affect jig. */
-export const RUN_FLAGS: string[] = ["-A", "--no-prompt", "--no-config", "--no-lock", "--unstable-worker-options"];
+/**
+ * What the bundle must be run with. A project's own `deno.json` or `package.json` must never affect jig. Unless it is
+ * quiet, Deno erases the terminal's line whenever it loads a chunk.
+ */
+export const RUN_FLAGS: string[] = [
+  "--quiet",
+  "-A",
+  "--no-prompt",
+  "--no-config",
+  "--no-lock",
+  "--unstable-worker-options",
+];
 
 /** For each entry, the modules that nearly every run needs. With all that they import, they become one file. */
 const COMMON: Record<string, string[]> = {
