@@ -14,6 +14,7 @@ export const registry: Registry = {
   patch: () => import("./patch/mod.ts"),
   "report-draft": () => import("./report-draft/mod.ts"),
   schedule: () => import("./schedule/mod.ts"),
+  tasks: () => import("./tasks/mod.ts"),
   rules: () => import("./rules/mod.ts"),
   slash: () => import("./slash/mod.ts"),
 };

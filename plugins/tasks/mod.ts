@@ -1,0 +1,96 @@
+import type { AgentContext, Plugin } from "jig";
+import { JigError } from "../_kit/error.ts";
+import {
+  blockersOf,
+  createTask,
+  dependantsOf,
+  findTask,
+  isOpen,
+  listOf,
+  liveTasks,
+  type NewTask,
+  readyTasks,
+  type Task,
+  type TaskChange,
+  type TaskId,
+  taskLine,
+  type TaskList,
+  updateTask,
+} from "../_kit/task_list.ts";
+
+const VERSION = 1;
+/** The tasks that stay in view in the chat. */
+const SHOWN = 6;
+
+/** The tasks that one call changed. */
+type Note = { version: number; tasks: Task[] };
+
+/** The calls of one step start together, and each must see what the one before it stored. */
+let queue: Promise<unknown> = Promise.resolve();
+
+function withList<T>({ notes }: AgentContext, work: (list: TaskList) => T | Promise<T>): Promise<T> {
+  const result = queue.then(async () => {
+    const stored = await notes.read() as Note[];
+    if (stored.some(({ version }) => version > VERSION)) {
+      throw new JigError("task", "These tasks were written by a newer jig. Upgrade jig.");
+    }
+    return work(listOf(stored.flatMap(({ tasks }) => tasks)));
+  });
+  queue = result.catch(() => {});
+  return result;
+}
+
+async function save(list: TaskList, tasks: Task[], context: AgentContext): Promise<TaskList> {
+  await context.notes.add({ version: VERSION, tasks } satisfies Note);
+  const next = listOf([...list.values(), ...tasks]);
+  await show(next, context);
+  return next;
+}
+
+function show(list: TaskList, { status }: AgentContext): void {
+  const all = liveTasks(list);
+  const open = all.filter(isOpen).sort((a, b) => Number(a.status === "pending") - Number(b.status === "pending"));
+  const heading = `Tasks: ${all.length - open.length} of ${all.length} done`;
+  const more = open.length > SHOWN ? [`and ${open.length - SHOWN} more`] : [];
+  return status(open.length ? [heading, lines(list, open.slice(0, SHOWN)), ...more].join("\n") : "");
+}
+
+function lines(list: TaskList, tasks: Task[]): string {
+  return tasks.map((task) => taskLine(list, task)).join("\n");
+}
+
+export default {
+  tools: {
+    TaskCreate: {
+      run: (given: NewTask, context) =>
+        withList(context, async (list) => {
+          const task = createTask(list, given);
+          return taskLine(await save(list, [task], context), task);
+        }),
+    },
+    TaskUpdate: {
+      run: (change: TaskChange, context) =>
+        withList(context, async (old) => {
+          const changed = updateTask(old, change);
+          const list = await save(old, changed, context), ready = readyTasks(list);
+          return lines(list, changed) + (ready.length ? `\n\nReady:\n${lines(list, ready)}` : "");
+        }),
+    },
+    TaskList: {
+      run: ({ ready }: { ready?: boolean }, context) =>
+        withList(
+          context,
+          (list) =>
+            ready ? lines(list, readyTasks(list)) || "No task is ready." : lines(list, liveTasks(list)) || "No tasks.",
+        ),
+    },
+    TaskGet: {
+      run: ({ taskId }: { taskId: TaskId }, context) =>
+        withList(context, (list) => {
+          const task = findTask(list, taskId);
+          return JSON.stringify({ ...task, blockedBy: blockersOf(list, task), blocks: dependantsOf(list, task) });
+        }),
+    },
+  },
+  events: { session_start: (_, context) => withList(context, (list) => show(list, context)) },
+} satisfies Plugin;
