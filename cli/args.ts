@@ -53,6 +53,7 @@ export async function parseWords(spec: CommandSpec, words: string[]): Promise<Pa
   const flags = [...own, ...parametersOf({ ...spec, args: [], flags: COMMON_FLAGS })];
   const given: Record<string, unknown> = {}, common: Record<string, unknown> = {};
   const operands: string[] = [];
+  const asText = spec.args?.at(-1)?.variadic ? " If it is part of the text, put -- before it." : "";
   const refuse = (why: string): never => {
     throw new JigError("usage", `${why} See \`jig ${spec.name} --help\`.`);
   };
@@ -64,7 +65,7 @@ export async function parseWords(spec: CommandSpec, words: string[]): Promise<Pa
     }
     const { name, value, typed } = token;
     const flag = flags.find((flag) => flag.name === name) ??
-      refuse(`There is no flag ${typed}.${didYouMean(typed, flags.map(({ label }) => label))}`);
+      refuse(`There is no flag ${typed}.${didYouMean(typed, flags.map(({ label }) => label)) || asText}`);
     if (flag.type === "boolean" && value !== undefined) refuse(`${flag.label} takes no value.`);
     if (flag.type !== "boolean" && value === undefined) refuse(`${flag.label} needs a value.`);
     const target = own.includes(flag) ? given : common;

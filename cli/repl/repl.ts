@@ -38,7 +38,7 @@ export async function repl(
   for (const [name, code] of [["SIGHUP", 129], ["SIGTERM", 143]] as const) {
     Deno.addSignalListener(name, () => (processes.endAttached(), Deno.exit(code)));
   }
-  stderr.line(stderr.style.dim("Tab completes, help lists the commands, !COMMAND runs a shell, and Ctrl+D leaves."));
+  stderr.line(stderr.style.dim("Tab completes, help lists the commands, !COMMAND runs a shell, Ctrl+D leaves."));
 
   for (let line; (line = await editor.read(`${stdout.style.cyan("jig")} > `)) !== undefined;) {
     if (!line.trim()) continue;

@@ -4,15 +4,17 @@ import { attempt, damaged, type Job, leave, noTally, readJson, type Tally } from
 
 /** An endpoint under one of these names would get the key that the user keeps for the real one. */
 const BUILT_IN = ["anthropic", "llamacpp", "ollama", "openai", "openrouter"];
+/** These mean the same in jig. */
+const LISTS = ["disabled_tools", "disabled_skills"];
 /** The keys of `agent_config.json` that are taken, here or with the prompts. */
-const TAKEN = ["providers", "active_index", "system_prompt", "style", "disabled_tools"];
+const TAKEN = ["providers", "active_index", "system_prompt", "style", ...LISTS];
 
 export function agentConfig({ dir }: Job): Record<string, unknown> {
   return readJson(`${dir}/agent/data/agent_config.json`) ?? {};
 }
 
 function slug(text: string): string {
-  return text.toLowerCase().replace(/[^a-z\d]+/g, "-").replace(/^-|-$/g, "");
+  return text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/[^a-z\d]+/g, "-").replace(/^-|-$/g, "");
 }
 
 export async function takeProviders(job: Job): Promise<Tally> {
@@ -26,7 +28,7 @@ export async function takeProviders(job: Job): Promise<Tally> {
       job.notes.push(`The default model is ${model}.`);
     }
   }
-  const others = Object.keys(config).filter((key) => !TAKEN.includes(key));
+  const others = Object.keys(config).filter((key) => !TAKEN.includes(key)).sort();
   if (others.length) leave(job, `${others.join(", ")} in agent_config.json`, "jig has its own settings for the agent.");
   return tally;
 }
@@ -47,7 +49,7 @@ async function takeProvider(job: Job, provider: unknown, used: Set<string>, tall
     if (!known && !job.dryRun) await config.set(["providers", name], { base_url: url, protocol: "chat" });
     if (key && !job.dryRun) await config.addKey(name, key);
     tally[known ? "skipped" : "added"]++;
-    if (!known) job.notes.push(`The provider ${field("name")} is --model ${name}/${model}.`);
+    if (!known) job.notes.push(`The provider ${field("name") || name} is --model ${name}/${model}.`);
     return `${name}/${model}`;
   }
 }
@@ -72,8 +74,8 @@ export async function takeSettings(job: Job): Promise<Tally> {
     leave(job, "log.mode in config.yaml", "Your shell's `time` times a command.");
   }
   // The providers' part lists a damaged file.
-  const { disabled_tools: tools } = await Promise.try(agentConfig, job).catch(() => ({ disabled_tools: [] }));
-  if (Array.isArray(tools) && tools.length) wanted.push([["disabled_tools"], tools]);
+  const agent: Record<string, unknown> = await Promise.try(agentConfig, job).catch(() => ({}));
+  for (const key of LISTS) if (Array.isArray(agent[key]) && agent[key].length) wanted.push([[key], agent[key]]);
   const tally = noTally();
   for (const [keys, value] of wanted) {
     const outcome = await attempt(job, keys.join("."), () => setOnce(job, keys, value));

@@ -69,7 +69,8 @@ export function readJson(path: string): Record<string, unknown> | undefined {
   try {
     value = JSON.parse(text);
   } catch (error) {
-    throw damaged(`${path} is not valid JSON${/ \(line \d+ column \d+\)/.exec(messageOf(error))?.[0] ?? ""}.`);
+    const [where = "it ends too soon"] = /line \d+ column \d+|Unexpected token '.'/u.exec(messageOf(error)) ?? [];
+    throw damaged(`${path} is not valid JSON (${where}).`);
   }
   if (isRecord(value)) return value;
   throw damaged(`${path} does not hold a JSON object.`);
