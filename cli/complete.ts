@@ -3,7 +3,7 @@ import type { Provided } from "../lib/plugin/api.ts";
 import { type CommandSpec, firstWords, parametersOf, type ParameterSpec } from "../lib/plugin/command.ts";
 import type { Builtins } from "../lib/plugin/host.ts";
 import { COMMON_FLAGS, findCommand, splitLeading } from "./args.ts";
-import { listProvided, quietly } from "./provided.ts";
+import { listProvided, listValues, quietly } from "./provided.ts";
 
 export interface Candidate {
   name: string;
@@ -28,7 +28,7 @@ export function liveOf(builtins: Builtins, cwd?: string): Live {
   return {
     provided: () => quietly(builtins, listProvided, cwd).catch(() => []),
     values: (command) =>
-      quietly(builtins, async (cli, caller) => (await (await cli.host()).runCommand(command, {}, caller)).data, cwd)
+      quietly(builtins, (cli, caller) => listValues(cli, caller, command), cwd)
         .catch(() => []),
   };
 }

@@ -6,6 +6,7 @@ import type { Manifest } from "../lib/plugin/manifest.ts";
 import type { Caller } from "../lib/plugin/services.ts";
 import { stat } from "../plugins/_kit/file.ts";
 import { Cli } from "./cli.ts";
+import { cached } from "./tab_cache.ts";
 
 /** Asks only the plugins that `wanted` picks, and none whose manifest shows that it has nothing. */
 export async function listProvided(
@@ -18,9 +19,20 @@ export async function listProvided(
     const paths = manifest.provides?.listed_if;
     return manifest.provides && wanted(manifest) && (!paths || expander(manifest, place).paths(paths).some(stat));
   });
-  if (!asked.length) return [];
-  const host = await cli.host();
-  return await host.listProvided(caller, host.providers.filter(({ manifest }) => asked.includes(manifest)));
+  const lists = asked.map((manifest) =>
+    cached(cli, manifest, "", async () => {
+      const host = await cli.host();
+      return await host.listProvided(caller, host.providers.filter((plugin) => plugin.manifest === manifest));
+    })
+  );
+  return (await Promise.all(lists)).flat();
+}
+
+/** The data of a command that lists the values of a parameter. */
+export async function listValues(cli: Cli, caller: Caller, command: string): Promise<unknown> {
+  const owner = cli.builtins.manifests.find(({ commands }) => commands?.some(({ name }) => name === command));
+  const ask = async (): Promise<unknown> => (await (await cli.host()).runCommand(command, {}, caller)).data;
+  return await (owner ? cached(cli, owner, command, ask) : ask());
 }
 
 /** For a look-up in the middle of the user's typing, which must print nothing. It sees the files as they are now. */

@@ -60,6 +60,8 @@ export interface Manifest {
   permissions?: Permissions;
   /** A JSON Schema for each of its settings. */
   settings?: Record<string, JsonSchema>;
+  /** What it offers to Tab depends only on the files at the top of its data folder, so jig may keep the answers. */
+  cache_completions?: boolean;
   /** Its commands. */
   commands?: CommandSpec[];
   /** Its tools. `timeout` is in seconds, and 120 by default. One that `needs_forms` uses `context.inquire`. */
@@ -117,6 +119,7 @@ export const MANIFEST_SCHEMA: JsonSchema = object({
   provides: object({ commands: { enum: [true] }, listed_if: listOf(TEXT) }, { required: ["commands"] }),
   trust: listOf(object({ files: listOf(TEXT), runs: TEXT, anywhere: FLAG }, { required: ["files"] })),
   slash: listOf(object({ name: WORD, description: TEXT }, { required: ["name", "description"] })),
+  cache_completions: FLAG,
   settings: mapOf({ type: "object" }),
   commands: listOf(object({
     name: WORDS,

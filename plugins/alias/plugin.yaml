@@ -9,6 +9,7 @@ permissions:
   env: [PATH, EDITOR, VISUAL, TERMINAL, TMUX, DISPLAY, WAYLAND_DISPLAY]
   host: [terminal]
 provides: { commands: true }
+cache_completions: true
 settings:
   search_engine:
     type: string

@@ -64,7 +64,11 @@ Deno.test("a shell's completion is live, and silent about a damaged store", asyn
   assert.equal((await box.jig("__complete", "wi")).stdout, "none\nwiki\thttps://example.com\n");
   await box.json("rename", "wiki", "wiz");
   assert.equal((await box.jig("__complete", "rm", "")).stdout, "none\nwiz\thttps://example.com\n");
-  box.write({ [STORE]: "{" });
+  box.write({ [STORE]: box.read(STORE).replace("wiz", "wig") });
+  assert.equal((await box.jig("__complete", "wi")).stdout, "none\nwig\thttps://example.com\n");
+  box.write({ "~/.config/jig/config.yaml": "plugins: { alias: { enabled: false } }" });
+  assert.equal((await box.jig("__complete", "wi")).stdout, "none\n");
+  box.write({ [STORE]: "{", "~/.config/jig/config.yaml": "" });
   assert.deepEqual(await box.jig("__complete", "renam"), {
     code: 0,
     stdout: "none\nrename\tRename an alias\n",

@@ -1,7 +1,13 @@
 // The command line's quick paths, beside an empty Deno script.
+import { RUN_FLAGS } from "../build.ts";
 import { againstEmpty, type Row, type Suite, timed } from "./harness.ts";
 
 const ALIASES = 200;
+/** The least that an alias can take while its plugin is confined. */
+const FLOOR = `const worker = new Worker(import.meta.resolve("./worker.js"), { type: "module" });
+const command = new Deno.Command("true");
+await new Promise((resolve) => worker.onmessage = resolve);
+Deno.exit((await command.spawn().status).code);`;
 
 export const suite: Suite = async ({ jig, scratch }) => {
   const aliases = Array.from({ length: ALIASES }, (_, i) => ({ name: `site${i}`, target: `https://example.com/${i}` }));
@@ -19,5 +25,8 @@ export const suite: Suite = async ({ jig, scratch }) => {
   for (const [what, words, limit] of cases.slice(2, 4)) {
     rows.push(await againstEmpty(`${what}, with a config.yaml`, [jig, ...words], limit, scratch));
   }
-  return rows;
+  Deno.writeTextFileSync(`${scratch}/floor.js`, FLOOR);
+  Deno.writeTextFileSync(`${scratch}/worker.js`, "postMessage(0);");
+  const floor = [Deno.execPath(), "run", ...RUN_FLAGS, "floor.js"];
+  return [...rows, await againstEmpty("Without jig: one worker, then true", floor, 2.5, scratch)];
 };

@@ -1,0 +1,28 @@
+// Keeps what a plugin offers to Tab, since starting its worker takes as long as all the rest of a completion.
+import type { Manifest } from "../lib/plugin/manifest.ts";
+import { listFolder, readText, stat, writeAtomic } from "../plugins/_kit/file.ts";
+import { parseJson, shortHash } from "../plugins/_kit/text.ts";
+import type { Cli } from "./cli.ts";
+
+/** Gives the last answer to `question`, unless jig, the user's settings or the plugin's files have changed since. */
+export async function cached<T>(cli: Cli, manifest: Manifest, question: string, ask: () => Promise<T>): Promise<T> {
+  if (!manifest.cache_completions) return await ask();
+  const { config, data, cache } = cli.place.folders, folder = `${data}/plugins/${manifest.name}`;
+  const sources = [`${config}/config.yaml`, ...listFolder(folder).map(({ name }) => `${folder}/${name}`)];
+  // Taken before asking, so that a change in between is seen the next time.
+  const stamp = JSON.stringify([
+    cli.builtins.workerEntry,
+    sources.map((path) => [path, stat(path)] as const).map((
+      [path, info],
+    ) => [path, info?.ino, info?.size, info?.ctime?.getTime()]),
+  ]);
+  const path = `${cache}/completions/${manifest.name}-${shortHash(question)}.json`;
+  const kept = await Promise.try(() => parseJson(readText(path) ?? "")).catch(() => {}) as
+    | { stamp?: string; answer: T }
+    | undefined;
+  if (kept?.stamp === stamp) return kept.answer;
+  const answer = await ask();
+  // A cache that cannot be written only makes Tab slower.
+  await Promise.try(() => writeAtomic(path, JSON.stringify({ stamp, answer }), { mode: 0o600 })).catch(() => {});
+  return answer;
+}
