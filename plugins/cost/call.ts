@@ -92,15 +92,3 @@ export function merge(first: Call, second: Call): Call {
   fuller.secondary = origin.secondary;
   return fuller;
 }
-
-export function withoutCopies(lists: Iterable<Call[]>): Call[] {
-  const places = new Map<number, number>(), unique: Call[] = [];
-  for (const calls of lists) {
-    for (const call of calls) {
-      const at = places.get(call.key);
-      if (at === undefined) places.set(call.key, unique.push(call) - 1);
-      else unique[at] = merge(unique[at], call);
-    }
-  }
-  return unique;
-}

@@ -1,6 +1,7 @@
 // The rows of a report: calls grouped by a stretch of time, or by a name.
 import { type Calendar, dateOf, HOUR, monthOf } from "./calendar.ts";
-import { type Spent, Tally, tidy, type Totals } from "./totals.ts";
+import type { Call } from "./call.ts";
+import { type Spending, Tally, tidy, type Totals } from "./totals.ts";
 
 export const BLOCK = 5 * HOUR;
 const NO_TOOL = "(no tool)", UNKNOWN = "(unknown)";
@@ -24,11 +25,6 @@ export interface Row extends Totals {
   projectedUsd?: number;
 }
 
-export interface Spending {
-  name: string;
-  calls: Spent[];
-}
-
 export interface Frame {
   calendar: Calendar;
   now: number;
@@ -43,12 +39,12 @@ class Group extends Tally {
   project = "";
 }
 
-function groupBy<Key>(sources: Spending[], keyOf: (call: Spent, source: string) => Key): [Key, Group][] {
+function groupBy<Key>(sources: Spending[], keyOf: (call: Call, source: string) => Key): [Key, Group][] {
   const groups = new Map<Key, Group>();
-  for (const { name, calls } of sources) {
+  for (const { name, each } of sources) {
     // Neighbours mostly share their group and their model, and a lookup costs more than the sums.
     let lastKey: Key | undefined, group: Group | undefined, model: string | undefined;
-    for (const call of calls) {
+    each((call) => {
       const key = keyOf(call, name);
       if (!group || key !== lastKey) {
         group = groups.get(lastKey = key) ?? groups.set(key, new Group()).get(key)!;
@@ -58,7 +54,7 @@ function groupBy<Key>(sources: Spending[], keyOf: (call: Spent, source: string) 
       if (call.model !== model) group.models.add(model = call.model);
       if (call.time < group.first) [group.first, group.project] = [call.time, call.project];
       if (call.time > group.last) group.last = call.time;
-    }
+    });
   }
   return [...groups];
 }
@@ -79,9 +75,9 @@ function iso(time: number): string {
 
 /** A block starts at the whole hour of the first call that is in no earlier block. */
 function blocks(sources: Spending[], { calendar, now, all }: Frame): Row[] {
-  const hourOf = ({ time }: Spent): number => Math.floor(time / HOUR);
+  const hourOf = ({ time }: Call): number => Math.floor(time / HOUR);
   const hours = new Set<number>(), starts = new Map<number, number>();
-  for (const { calls } of all) for (const call of calls) hours.add(hourOf(call));
+  for (const { each } of all) each((call) => hours.add(hourOf(call)));
   let start = -Infinity;
   for (const hour of [...hours].sort((a, b) => a - b)) {
     if (hour * HOUR >= start + BLOCK) start = hour * HOUR;
@@ -99,12 +95,13 @@ function blocks(sources: Spending[], { calendar, now, all }: Frame): Row[] {
 /** A call's tokens and cost are split evenly over the tools that it used, and `calls` counts the uses. */
 function tools(sources: Spending[]): Row[] {
   const tallies = new Map<string, Tally>();
-  for (const call of sources.flatMap(({ calls }) => calls)) {
+  const count = (call: Call): void => {
     const names = (call.tools || NO_TOOL).split("\n");
     for (const name of names) {
       (tallies.get(name) ?? tallies.set(name, new Tally()).get(name)!).add(call, 1 / names.length);
     }
-  }
+  };
+  for (const { each } of sources) each(count);
   return [...tallies].map(([name, { totals }]) => ({ name: name || UNKNOWN, ...totals }));
 }
 

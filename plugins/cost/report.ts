@@ -2,11 +2,12 @@
 import type { Context } from "jig";
 import { JigError } from "../_kit/error.ts";
 import { type Calendar, calendarOf, dateOf } from "./calendar.ts";
-import { type Dimension, type Frame, type Row, rowsBy, type Spending } from "./groups.ts";
+import type { Call } from "./call.ts";
+import { type Dimension, type Frame, type Row, rowsBy } from "./groups.ts";
 import { type PeriodFlags, type Range, rangeOf } from "./period.ts";
 import { loadPricer, type PriceSettings } from "./prices.ts";
 import { scan, type Scanned } from "./scan/scan.ts";
-import { type Totals, totalsOf } from "./totals.ts";
+import { type Spending, type Totals, totalsOf } from "./totals.ts";
 
 const REPORTS: Record<string, Dimension> = {
   daily: "day",
@@ -61,15 +62,19 @@ export interface Status {
   block: Row | null;
 }
 
-export type SourceReport = Omit<Scanned, "calls"> & { totals: Totals };
+export type SourceReport = Omit<Scanned, "lists"> & { totals: Totals };
 
-async function scanAndPrice(wanted: string[], context: Context<Settings>): Promise<Scanned[]> {
-  const sources = await scan(wanted, context);
-  if (sources.some(({ calls }) => calls.some(({ costUsd }) => costUsd === undefined))) {
+async function scanAndPrice(wanted: string[], context: Context<Settings>): Promise<(Scanned & Spending)[]> {
+  const sources = await scan(wanted, context), lists = sources.flatMap(({ lists }) => lists);
+  if (lists.length) {
     const price = await loadPricer(context.settings);
-    for (const { calls } of sources) for (const call of calls) call.costUsd = price(call) ?? undefined;
+    for (const calls of lists) calls.each(price, true);
   }
-  return sources;
+  return sources.map((source) => ({ ...source, each: (visit) => source.lists.forEach((calls) => calls.each(visit)) }));
+}
+
+function only(sources: Spending[], test: (call: Call) => boolean): Spending[] {
+  return sources.map(({ name, each }) => ({ name, each: (visit) => each((call) => test(call) && visit(call)) }));
 }
 
 function calendarFor({ timezone }: Scope, { settings }: Context<Settings>): Calendar {
@@ -78,14 +83,13 @@ function calendarFor({ timezone }: Scope, { settings }: Context<Settings>): Cale
 
 function within(sources: Spending[], { since, until }: Range, { dayOf }: Calendar): Spending[] {
   if (since === -Infinity && until === Infinity) return sources;
-  const isIn = (day: number): boolean => day >= since && day <= until;
-  return sources.map(({ name, calls }) => ({ name, calls: calls.filter(({ time }) => isIn(dayOf(time))) }));
+  return only(sources, ({ time }) => dayOf(time) >= since && dayOf(time) <= until);
 }
 
 function matching(sources: Spending[], field: "project" | "model", parts: string[]): Spending[] {
   if (!parts.length) return sources;
-  const fits = (name: string): boolean => parts.some((part) => name.toLowerCase().includes(part.toLowerCase()));
-  return sources.map(({ name, calls }) => ({ name, calls: calls.filter((call) => fits(call[field])) }));
+  const wanted = parts.map((part) => part.toLowerCase());
+  return only(sources, (call) => wanted.some((part) => call[field].toLowerCase().includes(part)));
 }
 
 export async function report(args: ReportArgs, context: Context<Settings>): Promise<Report> {
@@ -119,7 +123,7 @@ export async function report(args: ReportArgs, context: Context<Settings>): Prom
     rows,
     ...(!by || args.format === "html") && { overview: overview() },
     unknownModels: models.filter(({ unpricedCalls }) => unpricedCalls).map(({ name }) => name),
-    otherCalls: chosen.reduce((sum, { calls }) => sum + calls.length, -totals.calls),
+    otherCalls: sources === chosen ? 0 : totalsOf(chosen).calls - totals.calls,
     skipped: {
       files: problems.filter(({ lines }) => !lines).length,
       lines: problems.reduce((sum, { lines = 0 }) => sum + lines, 0),
@@ -138,5 +142,5 @@ export async function status(args: Scope, context: Context<Settings>): Promise<S
 
 export async function sources(args: Scope, context: Context<Settings>): Promise<{ sources: SourceReport[] }> {
   const all = await scanAndPrice(args.source, context);
-  return { sources: all.map(({ calls, ...rest }) => ({ ...rest, totals: totalsOf([{ calls }]) })) };
+  return { sources: all.map(({ lists: _, each, ...rest }) => ({ ...rest, totals: totalsOf([{ ...rest, each }]) })) };
 }

@@ -1,5 +1,6 @@
 // Adding calls up.
 import type { Call, Tokens } from "./call.ts";
+import type { Each } from "./calls.ts";
 
 export interface Totals extends Tokens {
   calls: number;
@@ -11,8 +12,11 @@ export interface Totals extends Tokens {
   cacheHitRate: number | null;
 }
 
-/** A call whose `costUsd` is settled: `undefined` now means that it is unknown. */
-export type Spent = Call;
+/** One source's calls, once they are priced: a `costUsd` of `undefined` now means that it is unknown. */
+export interface Spending {
+  name: string;
+  each: Each;
+}
 
 export class Tally {
   input = 0;
@@ -24,7 +28,7 @@ export class Tally {
   unpriced = 0;
 
   /** Counts `share` of the call's tokens and cost. */
-  add(call: Spent, share = 1): void {
+  add(call: Call, share = 1): void {
     this.input += call.input * share;
     this.output += call.output * share;
     this.cacheRead += call.cacheRead * share;
@@ -54,8 +58,8 @@ export function tidy(value: number): number {
   return Number(value.toFixed(9));
 }
 
-export function totalsOf(sources: { calls: Spent[] }[]): Totals {
+export function totalsOf(sources: Spending[]): Totals {
   const tally = new Tally();
-  for (const { calls } of sources) for (const call of calls) tally.add(call);
+  for (const { each } of sources) each((call) => tally.add(call));
   return tally.totals;
 }

@@ -1,10 +1,30 @@
 // One file a source: a checksum, the length of a JSON header, the header, and then every entry's rows.
 import { writeAtomic } from "../../_kit/file.ts";
-import type { Entry } from "./entry.ts";
+import type { Packed } from "../calls.ts";
 
 /** Raise it when the layout changes, or when a source would read the same file differently. */
 const VERSION = 1;
 const PREFIX_BYTES = 8, ROW_ALIGNMENT = Float64Array.BYTES_PER_ELEMENT;
+
+/** What is known of one log file. */
+export interface Entry extends Packed {
+  path: string;
+  /** Changes whenever the file does. */
+  stamp: string;
+  modified: number;
+  /** Lines or records that made no sense. */
+  skipped: number;
+  /** The number of the first such line. */
+  firstSkipped?: number;
+  /** Why the file could not be read. */
+  failure?: string;
+  /** The failure was not the file's own, so the next scan tries again. */
+  retry?: boolean;
+  /** What its reader remembered at the end. */
+  state?: object;
+  /** Where to go on if the file has grown, and how to tell that it is still the same file. */
+  resume?: { offset: number; lines: number; sample: string };
+}
 
 type Header = { version: number; entries: (Omit<Entry, "rows"> & { rows: number })[] };
 

@@ -1,7 +1,8 @@
 // Sources that other plugins add: a command `NAME cost-source` that gives `{ calls }`.
 import type { Context } from "jig";
 import { messageOf } from "../../_kit/error.ts";
-import { type Call, toCall, withoutCopies } from "../call.ts";
+import { type Call, toCall } from "../call.ts";
+import { Calls, dropCopies } from "../calls.ts";
 import { amount, dig, object, text, timeOf } from "../source.ts";
 import type { Scanned } from "./scan.ts";
 
@@ -13,12 +14,12 @@ export async function pluginSources({ commands }: Context<unknown>): Promise<str
 
 export async function scanPlugin(name: string, { commands, signal }: Context<unknown>): Promise<Scanned> {
   const path = `jig ${name}${SUFFIX}`, roots = [{ path, found: true }];
-  const scanned: Scanned = { name, unchecked: false, roots, files: 0, bytes: 0, calls: [], problems: [] };
+  const scanned: Scanned = { name, unchecked: false, roots, files: 0, bytes: 0, lists: [], problems: [] };
   try {
     const given = dig(await commands.run(name + SUFFIX), "calls");
     if (!Array.isArray(given)) throw new Error('It gave no list under "calls".');
     const calls = given.flatMap((record, index) => callOf(record, index) ?? []);
-    scanned.calls = withoutCopies([calls]);
+    dropCopies(scanned.lists = [Calls.of(calls)]);
     const lines = given.length - calls.length;
     if (lines) scanned.problems.push({ path, lines, reason: "A call needs a time, and tokens or a cost." });
   } catch (error) {

@@ -4,10 +4,11 @@ import { JigError } from "../../_kit/error.ts";
 import { readText } from "../../_kit/file.ts";
 import { encodingOf } from "../../_kit/sniff.ts";
 import { isRecord, parseJson } from "../../_kit/text.ts";
-import { type Call, digest, type Found, merge, toCall } from "../call.ts";
+import { digest, type Found, merge, toCall } from "../call.ts";
+import { Calls } from "../calls.ts";
 import type { LineReader, Log } from "../source.ts";
 import { SOURCES } from "../sources/all.ts";
-import { type Entry, pack, unpack } from "./entry.ts";
+import type { Entry } from "./cache.ts";
 import { type LogFile, reasonOf } from "./find.ts";
 import { fromLatin1, MAX_LINE_BYTES, readLines } from "./lines.ts";
 
@@ -35,7 +36,8 @@ class Reading implements Log {
   readonly path: string;
   readonly scratch: string;
   readonly #modified: number;
-  readonly calls = new Map<number, Call>();
+  readonly #rows = new Map<number, number>();
+  calls = new Calls();
   lines = 0;
   skipped = 0;
   firstSkipped: number | undefined;
@@ -48,14 +50,24 @@ class Reading implements Log {
     this.#modified = modified;
   }
 
-  add(found: Found): void {
-    const call = toCall(found, this.#modified), earlier = call && this.calls.get(call.key);
-    if (call) this.calls.set(call.key, earlier ? merge(earlier, call) : call);
+  /** Goes on from an earlier reading. */
+  restore(earlier: Entry): void {
+    ({ state: this.state, skipped: this.skipped, firstSkipped: this.firstSkipped } = earlier);
+    this.lines = earlier.resume!.lines;
+    this.calls = new Calls(earlier);
+    for (let row = 0; row < this.calls.length; row++) this.#rows.set(this.calls.keyAt(row), row);
+  }
+
+  add(found: Found, replace = false): void {
+    const call = toCall(found, this.#modified);
+    if (!call) return;
+    const row = this.#rows.get(call.key);
+    if (row === undefined) this.#rows.set(call.key, this.calls.length);
+    this.calls.set(row ?? this.calls.length, row === undefined || replace ? call : merge(this.calls.get(row), call));
   }
 
   replace(found: Found): void {
-    const call = toCall(found, this.#modified);
-    if (call) this.calls.set(call.key, call);
+    this.add(found, true);
   }
 
   skip(): void {
@@ -90,7 +102,8 @@ export async function readShare({ jobs, progress }: Share, context: Context<unkn
       trouble = { failure: reasonOf(error), retry: !(error instanceof JigError) };
     }
     const { calls, skipped, firstSkipped, resume } = reading, { path, stamp, modified } = job;
-    const packed = pack([...calls.values()], "read" in reader ? (name) => name : fromLatin1);
+    const packed = calls.pack();
+    if (!("read" in reader)) packed.names = packed.names.map(fromLatin1);
     const state = resume || source.settle ? reading.state : undefined;
     entries.push({ path, stamp, modified, ...packed, skipped, firstSkipped, state, resume, ...trouble });
     done = before + job.size;
@@ -103,9 +116,8 @@ function* byLines({ path, size, earlier }: Job, reader: LineReader<object>, read
   using file = Deno.openSync(path);
   let offset = 0;
   if (earlier?.resume && earlier.resume.sample === sampleOf(file, earlier.resume.offset)) {
-    ({ offset, lines: reading.lines } = earlier.resume);
-    ({ state: reading.state, skipped: reading.skipped, firstSkipped: reading.firstSkipped } = earlier);
-    for (const call of unpack(earlier)) reading.calls.set(call.key, call);
+    offset = earlier.resume.offset;
+    reading.restore(earlier);
   }
   if (earlier) file.seekSync(offset, Deno.SeekMode.Start);
   const state = reading.state ??= reader.start(reading);
@@ -125,7 +137,7 @@ function* byLines({ path, size, earlier }: Job, reader: LineReader<object>, read
   };
 
   const ended = yield* readLines(file, size - offset, take);
-  if (reading.skipped && !reading.calls.size && encodingOf(bytesAt(file, 0, SAMPLE_BYTES)) !== "utf-8") {
+  if (reading.skipped && !reading.calls.length && encodingOf(bytesAt(file, 0, SAMPLE_BYTES)) !== "utf-8") {
     Object.assign(reading, { lines: 0, skipped: 0, firstSkipped: undefined });
     readText(path, MAX_LINE_BYTES)?.split("\n").forEach(take);
   } else if (ended && size >= MIN_RESUME_BYTES) {

@@ -1,11 +1,11 @@
 // From the logs on disk to each source's calls, reading only what the cache does not hold.
 import type { Context } from "jig";
 import { didYouMean, JigError, messageOf } from "../../_kit/error.ts";
-import { type Call, withoutCopies } from "../call.ts";
-import type { Place, Source } from "../source.ts";
+import type { Call } from "../call.ts";
+import { Calls, dropCopies } from "../calls.ts";
+import type { Place, ReadLog, Source } from "../source.ts";
 import { SOURCES } from "../sources/all.ts";
-import { loadCache, saveCache } from "./cache.ts";
-import { type Entry, unpack } from "./entry.ts";
+import { type Entry, loadCache, saveCache } from "./cache.ts";
 import { findLogs, type Listing, type Problem } from "./find.ts";
 import { pluginSources, scanPlugin } from "./plugins.ts";
 import type { Job, Share } from "./read.ts";
@@ -24,7 +24,8 @@ export interface Scanned {
   roots: Listing["roots"];
   files: number;
   bytes: number;
-  calls: Call[];
+  /** Without copies. */
+  lists: Calls[];
   problems: Problem[];
 }
 
@@ -89,12 +90,40 @@ async function readAll(jobs: Job[], context: Context<unknown>): Promise<Map<Job,
   return new Map(shares.flatMap((share, i) => share.jobs.map((job, j) => [job, results[i][j]])));
 }
 
+/** A log whose calls become objects only if its source asks for them. */
+class LazyLog implements ReadLog {
+  readonly path: string;
+  readonly modified: number;
+  readonly state: unknown;
+  readonly #packed: Calls;
+  #calls: Call[] | undefined;
+
+  constructor(entry: Entry) {
+    ({ path: this.path, modified: this.modified, state: this.state } = entry);
+    this.#packed = new Calls(entry);
+  }
+
+  get calls(): Call[] {
+    return this.#calls ??= Array.from({ length: this.#packed.length }, (_, row) => this.#packed.get(row));
+  }
+
+  set calls(calls: Call[]) {
+    this.#calls = calls;
+  }
+
+  get settled(): Calls {
+    return this.#calls ? Calls.of(this.#calls) : this.#packed;
+  }
+}
+
 function gather(source: Source, { roots, files, problems }: Listing, entries: Entry[], place: Place): Scanned {
-  const logs = entries.map((entry) => ({ ...entry, state: entry.state, calls: unpack(entry) }));
+  const logs = entries.map((entry) => new LazyLog(entry));
   source.settle?.(logs, place);
   // Of two logs that hold the same call, the one that ended first is the original.
-  const lists = logs.map(({ calls }) => calls).filter((calls) => calls.length);
-  lists.sort((a, b) => a[a.length - 1].time - b[b.length - 1].time);
+  const lists = logs.map(({ settled }) => settled).filter(({ length }) => length)
+    .map((calls) => ({ calls, end: calls.get(calls.length - 1).time })).sort((a, b) => a.end - b.end)
+    .map(({ calls }) => calls);
+  dropCopies(lists);
   for (const { path, failure, skipped, firstSkipped } of entries) {
     if (failure) problems.push({ path, reason: failure });
     else if (skipped) {
@@ -108,7 +137,7 @@ function gather(source: Source, { roots, files, problems }: Listing, entries: En
     roots,
     files: files.length,
     bytes: files.reduce((sum, { size }) => sum + size, 0),
-    calls: withoutCopies(lists),
+    lists,
     problems,
   };
 }

@@ -109,20 +109,21 @@ const reader: LineReader<State> = {
 
 function dropReplays(logs: ReadLog[]): void {
   const stateOf = (log: ReadLog): Partial<State> => object(log.state);
-  const threads = Map.groupBy(logs.map((log) => ({ ...log })), (log) => stateOf(log).thread);
-  const echoes = new Map<string, Set<number>>();
-  for (const log of logs) {
-    const { parent, created = 0 } = stateOf(log);
-    if (!parent) continue;
+  const threads = Map.groupBy(logs, (log) => stateOf(log).thread),
+    forks = Map.groupBy(logs, (log) => stateOf(log).parent);
+  // A parent may be a fork too, so every log is judged before any is cut.
+  const cuts = [...forks].flatMap(([parent, children]) => {
+    if (!parent) return [];
     const originals = threads.get(parent);
-    if (originals && !echoes.has(parent)) {
-      echoes.set(parent, new Set(originals.flatMap(({ calls }) => calls.map(({ echo }) => echo))));
-    }
-    const first = log.calls.findIndex(({ echo, time }, i) =>
-      originals ? !echoes.get(parent)!.has(echo) : time - (log.calls[i - 1]?.time ?? created) > REPLAY_GAP_MS
-    );
-    log.calls = first < 0 ? [] : log.calls.slice(first);
-  }
+    const echoes = new Set(originals?.flatMap(({ calls }) => calls.map(({ echo }) => echo)));
+    return children.map((log) => {
+      const first = log.calls.findIndex(({ echo, time }, i) =>
+        originals ? !echoes.has(echo) : time - (log.calls[i - 1]?.time ?? stateOf(log).created) > REPLAY_GAP_MS
+      );
+      return { log, replayed: first < 0 ? Infinity : first };
+    });
+  });
+  for (const { log, replayed } of cuts) log.calls.splice(0, replayed);
 }
 
 function homes(place: Place): string[] {
@@ -138,9 +139,7 @@ export const codex: Source = {
     for (const home of logs.length ? homes(place) : []) {
       const [topLevel] = readExtra(`${home}/config.toml`).split(/^\s*\[/m);
       if (!isFast(/^\s*service_tier\s*=\s*["'](\w+)/m.exec(topLevel)?.[1])) continue;
-      for (const { path, calls } of logs) {
-        if (path.startsWith(`${home}/`)) { for (const call of calls) call.fast ??= true; }
-      }
+      for (const log of logs) if (log.path.startsWith(`${home}/`)) { for (const call of log.calls) call.fast ??= true; }
     }
   },
 };

@@ -1,0 +1,148 @@
+// Many calls, as rows of numbers. As objects they would take three times the memory, and most of a report's time.
+import { type Call, merge, toCall } from "./call.ts";
+
+const COLUMNS = 17, KEY = 0, TIME = 1, COST = 8;
+const FAST = 1, STANDARD = 2, SUM = 4, SECONDARY = 8;
+/** In place of a time or a cost. */
+const NONE = -1;
+
+/** The form that crosses between workers and goes into the cache. Text is an index into `names`. */
+export interface Packed {
+  rows: Float64Array;
+  names: string[];
+}
+
+/** Runs `visit` for each call. It gets the same object every time, so it must not keep it. */
+export type Each = (visit: (call: Call) => void) => void;
+
+function blank(): Call {
+  return toCall({ key: "", input: 1 }, 0)!;
+}
+
+export class Calls {
+  #rows: Float64Array;
+  readonly #names: string[];
+  #places: Map<string, number> | undefined;
+  length: number;
+
+  constructor({ rows, names }: Packed = { rows: new Float64Array(), names: [] }) {
+    this.#rows = rows;
+    this.#names = names;
+    this.length = rows.length / COLUMNS;
+  }
+
+  static of(list: Call[]): Calls {
+    const calls = new Calls();
+    for (const call of list) calls.set(calls.length, call);
+    return calls;
+  }
+
+  /** In shared memory, which reaches another worker without a copy. */
+  pack(): Packed {
+    const used = this.#rows.subarray(0, this.length * COLUMNS);
+    const rows = new Float64Array(new SharedArrayBuffer(used.byteLength));
+    rows.set(used);
+    return { rows, names: this.#names };
+  }
+
+  keyAt(row: number): number {
+    return this.#rows[row * COLUMNS + KEY];
+  }
+
+  get(row: number, call: Call = blank()): Call {
+    const rows = this.#rows, names = this.#names, at = row * COLUMNS, flags = rows[at + 16];
+    call.key = rows[at + KEY];
+    call.time = rows[at + TIME];
+    call.input = rows[at + 2];
+    call.output = rows[at + 3];
+    call.cacheRead = rows[at + 4];
+    call.cacheWrite = rows[at + 5];
+    call.cacheWrite1h = rows[at + 6];
+    call.searches = rows[at + 7];
+    call.costUsd = rows[at + COST] === NONE ? undefined : rows[at + COST];
+    call.creditsUsd = rows[at + 9];
+    call.echo = rows[at + 10];
+    call.model = names[rows[at + 11] | 0];
+    call.provider = names[rows[at + 12] | 0];
+    call.session = names[rows[at + 13] | 0];
+    call.project = names[rows[at + 14] | 0];
+    call.tools = names[rows[at + 15] | 0];
+    call.fast = flags & FAST ? true : flags & STANDARD ? false : undefined;
+    call.isSum = (flags & SUM) > 0;
+    call.secondary = (flags & SECONDARY) > 0;
+    return call;
+  }
+
+  /** `row` may be the one after the last. */
+  set(row: number, call: Call): void {
+    const at = row * COLUMNS;
+    if (row === this.length) this.length++;
+    if (at === this.#rows.length) {
+      const full = this.#rows;
+      (this.#rows = new Float64Array(at * 2 + 32 * COLUMNS)).set(full);
+    }
+    const rows = this.#rows;
+    rows[at + KEY] = call.key;
+    rows[at + TIME] = call.time;
+    rows[at + 2] = call.input;
+    rows[at + 3] = call.output;
+    rows[at + 4] = call.cacheRead;
+    rows[at + 5] = call.cacheWrite;
+    rows[at + 6] = call.cacheWrite1h;
+    rows[at + 7] = call.searches;
+    rows[at + COST] = call.costUsd ?? NONE;
+    rows[at + 9] = call.creditsUsd;
+    rows[at + 10] = call.echo;
+    rows[at + 11] = this.#placeOf(call.model);
+    rows[at + 12] = this.#placeOf(call.provider);
+    rows[at + 13] = this.#placeOf(call.session);
+    rows[at + 14] = this.#placeOf(call.project);
+    rows[at + 15] = this.#placeOf(call.tools);
+    rows[at + 16] = (call.fast ? FAST : call.fast === false ? STANDARD : 0) | (call.isSum ? SUM : 0) |
+      (call.secondary ? SECONDARY : 0);
+  }
+
+  drop(row: number): void {
+    this.#rows[row * COLUMNS + TIME] = NONE;
+  }
+
+  /** As {@link Each}. A number that `visit` gives becomes the call's cost if `pricing` is set. */
+  each(visit: (call: Call) => number | null | void, pricing = false): void {
+    for (let row = 0; row < this.length; row++) {
+      if (this.#rows[row * COLUMNS + TIME] === NONE) continue;
+      const cost = visit(this.get(row, visited));
+      if (pricing) this.#rows[row * COLUMNS + COST] = cost ?? NONE;
+    }
+  }
+
+  #placeOf(name: string): number {
+    const places = this.#places ??= new Map(this.#names.map((name, place) => [name, place]));
+    let place = places.get(name);
+    if (place === undefined) places.set(name, place = this.#names.push(name) - 1);
+    return place;
+  }
+}
+
+const visited = blank();
+
+/** Leaves one row for each key, which holds what all of its copies say. Of equal copies, the earlier list's stays. */
+export function dropCopies(lists: Calls[]): void {
+  // An open-addressed table, because a Map would make an object of every key.
+  const size = 2 ** Math.ceil(Math.log2(lists.reduce((sum, { length }) => sum + length, 1) * 1.5));
+  const owners = new Int32Array(size).fill(NONE), rows = new Int32Array(size);
+  lists.forEach((calls, owner) => {
+    for (let row = 0; row < calls.length; row++) {
+      const key = calls.keyAt(row);
+      let slot = key & (size - 1);
+      while (owners[slot] !== NONE && lists[owners[slot]].keyAt(rows[slot]) !== key) slot = (slot + 1) & (size - 1);
+      if (owners[slot] === NONE) {
+        owners[slot] = owner;
+        rows[slot] = row;
+      } else {
+        const first = lists[owners[slot]];
+        first.set(rows[slot], merge(first.get(rows[slot]), calls.get(row)));
+        calls.drop(row);
+      }
+    }
+  });
+}
