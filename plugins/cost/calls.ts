@@ -21,7 +21,7 @@ function blank(): Call {
 
 export class Calls {
   #rows: Float64Array;
-  readonly #names: string[];
+  #names: string[];
   #places: Map<string, number> | undefined;
   length: number;
 
@@ -43,6 +43,12 @@ export class Calls {
     const rows = new Float64Array(new SharedArrayBuffer(used.byteLength));
     rows.set(used);
     return { rows, names: this.#names };
+  }
+
+  /** Starts again, in the memory that it has. */
+  emptied(): this {
+    [this.length, this.#names, this.#places] = [0, [], undefined];
+    return this;
   }
 
   keyAt(row: number): number {

@@ -41,8 +41,8 @@ export type Reader = LineReader<object> | FileReader;
 export interface LineReader<State> {
   /** What the lines so far have said. It is cached, so it must be JSON. */
   start(log: Log): State;
-  /** Whether a line is surely of no use, by a look at its text. Parsing takes far longer than reading. */
-  skips?(line: string): boolean;
+  /** Whether every line that starts like this is of no use. Parsing takes far longer than reading. */
+  skips?(start: string): boolean;
   line(entry: Json, state: State, log: Log): void;
 }
 

@@ -37,14 +37,15 @@ class Reading implements Log {
   readonly scratch: string;
   readonly #modified: number;
   readonly #rows = new Map<number, number>();
-  calls = new Calls();
+  calls: Calls;
   lines = 0;
   skipped = 0;
   firstSkipped: number | undefined;
   state: object | undefined;
   resume: Entry["resume"];
 
-  constructor({ path, modified }: LogFile, scratch: string) {
+  constructor({ path, modified }: LogFile, scratch: string, calls: Calls) {
+    this.calls = calls;
     this.path = path;
     this.scratch = scratch;
     this.#modified = modified;
@@ -78,6 +79,7 @@ class Reading implements Log {
 
 export async function readShare({ jobs, progress }: Share, context: Context<unknown>): Promise<Entry[]> {
   const total = jobs.reduce((sum, { size }) => sum + size, 1), entries: Entry[] = [];
+  const room = new Calls();
   let done = 0, pauseAt = Date.now() + PAUSE_EVERY_MS;
   const pause = async (): Promise<void> => {
     if (progress) context.progress(`${progress}: ${Math.min(99, Math.floor(done / total * 100))}%`);
@@ -87,7 +89,7 @@ export async function readShare({ jobs, progress }: Share, context: Context<unkn
   };
   for (const job of jobs) {
     const source = SOURCES.find(({ name }) => name === job.source)!, reader = source.readerFor(job.path)!;
-    const reading = new Reading(job, context.folders.cache), before = done;
+    const reading = new Reading(job, context.folders.cache, room.emptied()), before = done;
     let trouble: Pick<Entry, "failure" | "retry"> = {};
     try {
       if ("read" in reader) await reader.read(reading);
@@ -136,7 +138,11 @@ function* byLines({ path, size, earlier }: Job, reader: LineReader<object>, read
     else reading.skip();
   };
 
-  const ended = yield* readLines(file, size - offset, take);
+  const ended = yield* readLines(file, size - offset, {
+    take,
+    skips: (start) => reader.skips?.(start) ?? false,
+    skipped: (end) => take(end.trimEnd().endsWith("}") ? "" : undefined),
+  });
   if (reading.skipped && !reading.calls.length && encodingOf(bytesAt(file, 0, SAMPLE_BYTES)) !== "utf-8") {
     Object.assign(reading, { lines: 0, skipped: 0, firstSkipped: undefined });
     readText(path, MAX_LINE_BYTES)?.split("\n").forEach(take);

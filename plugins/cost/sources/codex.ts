@@ -21,7 +21,7 @@ import {
 const TOOL_CALLS = ["function_call", "custom_tool_call", "local_shell_call", "web_search_call"];
 const USELESS = new RegExp(
   '^\\{"timestamp":"[^"]*",(?:"ordinal":\\d+,)?"type":"(?:response_item|event_msg)","payload":\\{"type":"' +
-    `(?!(?:token_count|thread_settings_applied|${TOOL_CALLS.join("|")})")`,
+    `(?!(?:token_count|thread_settings_applied|${TOOL_CALLS.join("|")})")\\w+"`,
 );
 /** Early logs name no model, and this was the only one. */
 const FIRST_MODEL = "gpt-5";

@@ -5,7 +5,7 @@ const LOG_VERSION = 1;
 
 const reader: LineReader<{ session: string; project: string }> = {
   start: ({ path }) => ({ session: nameAbove(path, 0), project: "" }),
-  skips: (line) => !line.includes('"usage"') && !line.includes('"session"'),
+  skips: (start) => /^\{"type":"message","time":"[^"]*","role":"(user|tool)"/.test(start),
   line(entry, state, log) {
     if (entry.type === "session") {
       if (amount(entry.version) > LOG_VERSION) throw new JigError("format", "A newer jig wrote it. Upgrade jig.");

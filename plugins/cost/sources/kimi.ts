@@ -5,7 +5,6 @@ const MODEL = "kimi-for-coding";
 
 const reader: LineReader<{ session: string }> = {
   start: ({ path }) => ({ session: /([^/]+)(\/subagents\/[^/]+)?\/wire\.jsonl$/.exec(path)![1] }),
-  skips: (line) => !line.includes('"token_usage"'),
   line({ timestamp, message }, { session }, log) {
     if (dig(message, "type") !== "StatusUpdate") return;
     const payload = object(dig(message, "payload")), usage = object(payload.token_usage);

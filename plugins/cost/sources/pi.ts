@@ -15,7 +15,7 @@ import {
 
 const reader: LineReader<{ session?: string; project?: string }> = {
   start: () => ({}),
-  skips: (line) => /^\{"type":"message",[^{]*"message":\{"role":"(?!assistant")/.test(line),
+  skips: (line) => /^\{"type":"message",[^{]*"message":\{"role":"(user|toolResult)"/.test(line),
   line(entry, state, log) {
     if (entry.type === "session") Object.assign(state, { session: text(entry.id), project: text(entry.cwd) });
     const message = object(entry.message), usage = object(message.usage);

@@ -3,7 +3,7 @@ import { amount, dig, foldersIn, type LineReader, object, objects, type Source, 
 
 const reader: LineReader<object> = {
   start: () => ({}),
-  skips: (line) => !line.includes('"usageMetadata"'),
+  skips: (start) => /^\{[^{]*"type":"(user|tool_result|system)"/.test(start),
   line(entry, _, log) {
     if (entry.type !== "assistant") return;
     const usage = object(entry.usageMetadata), cacheRead = amount(usage.cachedContentTokenCount);
