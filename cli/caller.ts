@@ -4,7 +4,7 @@ import type { Caller } from "../lib/plugin/services.ts";
 import { plain } from "../plugins/_kit/controls.ts";
 import { JigError } from "../plugins/_kit/error.ts";
 import type { Cli } from "./cli.ts";
-import { isInteractive, readPiped } from "./input.ts";
+import { isInteractive, readPiece, readPiped } from "./input.ts";
 import { clearProgress, showProgress, stderr, stdout, warn } from "./output.ts";
 
 /** Loaded by the first lease, since it costs more than a quick command takes. */
@@ -36,6 +36,7 @@ export function callerOf(cli: Cli): Caller {
         view: cli.json ? undefined : viewOf(),
         interactive: isInteractive(),
         input: () => piped ??= readPiped(),
+        read: readPiece,
         print: (text) => stdout.write(String(text)),
         note: (text) => stderr.line(stderr.style.dim(plain(String(text)))),
       },

@@ -29,3 +29,11 @@ export async function readPiped(): Promise<string | undefined> {
     clearProgress();
   }
 }
+
+let pieces: ReadableStreamDefaultReader<string> | undefined;
+
+/** The next piece of the input, cut between characters; `undefined` at its end. */
+export async function readPiece(): Promise<string | undefined> {
+  pieces ??= Deno.stdin.readable.pipeThrough(new TextDecoderStream()).getReader();
+  return (await pieces.read()).value;
+}

@@ -61,6 +61,8 @@ export interface Io {
   interactive: boolean;
   /** All that is piped in; `undefined` if the input is a terminal. */
   input(): Promise<string | undefined>;
+  /** The next piece of the input as it arrives, in place of `input`; `undefined` at its end. */
+  read(): Promise<string | undefined>;
   /** Writes to stdout before the command has ended. A terminal gets no control sequence but colours. */
   print(text: string): void;
   /** Writes a line to stderr that is no warning, such as a total. */

@@ -109,6 +109,8 @@ export interface CommandService {
   list(): Promise<CommandSpec[]>;
   /** Gives the command's data. */
   run(name: string, args?: Record<string, unknown>): Promise<unknown>;
+  /** Runs it as `run` does, but gives what the agent's tool would: its plain text, and its exit status. */
+  text(name: string, args?: Record<string, unknown>): Promise<{ text?: string; exitCode: number }>;
 }
 
 /** Changes the user's own set-up. It takes effect when jig next starts. */

@@ -7,6 +7,7 @@ import type { AgentContext, Context, Io } from "./api.ts";
 import { ownFolders } from "./grant.ts";
 import type { LoadedPlugin, PluginHost } from "./host.ts";
 import { withDefaults } from "./manifest.ts";
+import type { CommandResult } from "./sandbox.ts";
 import type { TerminalService } from "./service_api.ts";
 import type { ConversationServices } from "./services/conversation.ts";
 import { missingGrant } from "./worker.ts";
@@ -66,6 +67,10 @@ export function contextFor(call: Call): Context | AgentContext {
     return Object.fromEntries(entries);
   }
   const mayRun = (command: string): boolean => grant.host.some((entry) => wildcard(entry, `command:${command}`));
+  async function runCommand(command: string, args = {}, view?: Io["view"]): Promise<CommandResult> {
+    if (!mayRun(command)) throw missingGrant(name, `use "command:${command}"`, "permissions.host");
+    return await host.runCommand(command, args, { signal, progress, warn, conversation }, view);
+  }
 
   const context: Context = {
     cwd: workspace.cwd,
@@ -112,10 +117,8 @@ export function contextFor(call: Call): Context | AgentContext {
     agent: lazy("agent", ["start", "catalog"], async () => (await import("./services/agent.ts")).agentService(call)),
     commands: {
       list: () => Promise.resolve(host.commands.filter((spec) => mayRun(spec.name))),
-      async run(command, args = {}) {
-        if (!mayRun(command)) throw missingGrant(name, `use "command:${command}"`, "permissions.host");
-        return (await host.runCommand(command, args, { signal, progress, warn, conversation })).data;
-      },
+      run: async (command, args) => (await runCommand(command, args)).data,
+      text: (command, args) => runCommand(command, args, { terminal: false, color: false, columns: Infinity }),
     },
     async permits(tool, inputs) {
       need("permits");

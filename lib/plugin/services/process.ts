@@ -12,7 +12,7 @@ export function processService(call: Call): ProcessService {
     if (!grant.run.includes("*") && !grant.run.includes(program)) {
       throw missingGrant(manifest.name, `run ${program}`, "permissions.run");
     }
-    const env = { ...childEnv(workspace, { keys: !conversation }), ...options.env };
+    const env = { ...childEnv(workspace, { keys: !conversation && !options.withoutKeys }), ...options.env };
     const common = { ...options, cwd: options.cwd ?? workspace.cwd, env };
     if (program === "$OPENER") return { ...common, program: platform.opener, args };
     if (program !== "$EDITOR") return { ...common, program, args };
