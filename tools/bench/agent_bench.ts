@@ -41,7 +41,7 @@ async function play({ tool, argument, prepare }: Contestant, reads: number, scra
   });
   const [command, env] = prepare(`http://127.0.0.1:${server.addr.port}/v1`);
   const { startedAt, peakMiB } = await timed(command, scratch, env, true);
-  const read = new TextDecoder().decode(lastBody).match(/FILE-\d+-OK/g)?.length;
+  const read = new TextDecoder().decode(lastBody).match(/FILE-\d+-OK/g)?.length ?? 0;
   if (read !== reads) throw new Error(`${command[0]} read ${read} of ${reads} files.`);
   return {
     firstMs: arrivals[0] - startedAt,
@@ -49,6 +49,22 @@ async function play({ tool, argument, prepare }: Contestant, reads: number, scra
     stepsMs: arrivals.slice(1).map((at, i) => at - arrivals[i]),
     peakMiB,
   };
+}
+
+/** A trusted project with skills, hooks, rules, a slash command and an agent, none of which the run uses. */
+async function shapedProject(jig: string, folder: string): Promise<string> {
+  const document = (name: string): string =>
+    `---\nname: ${name}\ndescription: What to do about ${name}\n---\n${"A step.\n".repeat(50)}`;
+  const files = {
+    ...Object.fromEntries(Array.from({ length: 10 }, (_, i) => [`.jig/skills/s${i}/SKILL.md`, document(`s${i}`)])),
+    ".jig/hooks.yaml": "pre_tool_execution:\n  - { matcher: Bash, command: exit 0 }\n",
+    ".jig/commands/c.md": document("c"),
+    ".jig/agents/a.md": document("a"),
+    "AGENTS.md": "A rule of the project.\n".repeat(40),
+  };
+  for (const [name, text] of Object.entries(files)) writeAtomic(`${folder}/${name}`, text);
+  await timed([jig, "trust"], folder);
+  return folder;
 }
 
 export const suite: Suite = async ({ jig, scratch }) => {
@@ -90,6 +106,12 @@ export const suite: Suite = async ({ jig, scratch }) => {
     const [ours, against] = [0, 1].map((side) => median(rounds.slice(1).map((round) => pick(round[side]))));
     return { ours, against };
   };
+  const shaped = await shapedProject(jig, `${scratch}-shaped`);
+  const starts: number[][] = [];
+  for (let round = 0; round <= ROUNDS * 2; round++) {
+    starts.push([(await play(ours, 0, shaped)).firstMs, (await play(ours, 0, scratch)).firstMs]);
+  }
+  const [loaded, bare] = [0, 1].map((side) => median(starts.slice(1).map((pair) => pair[side])));
   const long: Sample[] = [];
   for (let round = 0; round < 3; round++) long.push(await play(ours, LONG_RUN, scratch));
   const around = (step: number): number => median(long.flatMap(({ stepsMs }) => stepsMs.slice(step - 5, step + 5)));
@@ -102,6 +124,13 @@ export const suite: Suite = async ({ jig, scratch }) => {
       limit: 0.7,
     },
     { what: "Peak memory, against pi", ...both(({ peakMiB }) => peakMiB), unit: "MiB", limit: 0.7 },
+    {
+      what: "First request in a shaped project, against a bare one",
+      ours: loaded,
+      against: bare,
+      unit: "ms",
+      limit: 1.25,
+    },
     { what: "Size of the first request", ours: rounds[0][0].firstBytes / 1000, unit: "kB", limit: 6 },
     { what: "Step 500, against step 10", ours: around(500), against: around(10), unit: "ms", limit: 2 },
   ];
