@@ -4,7 +4,11 @@ import { basename } from "../plugins/_kit/path.ts";
 import { platform } from "../plugins/_kit/platform.ts";
 import { oneLine } from "../plugins/_kit/table.ts";
 
-const notify: BundledHook["run"] = async ({ assistant_output, message, is_error }, { workspace, run }) => {
+const notify: BundledHook["run"] = async (
+  { assistant_output, message, is_error, parent_session_id },
+  { workspace, run },
+) => {
+  if (parent_session_id && !message) return {};
   const text = message ?? (is_error ? "The turn failed." : assistant_output || "Done.");
   const [program, ...args] = platform.notifier(`jig: ${basename(workspace.project)}`, oneLine(text, 120));
   await run(program, args, workspace.cwd);

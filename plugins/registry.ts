@@ -15,6 +15,10 @@ export const registry: Registry = {
   "report-draft": () => import("./report-draft/mod.ts"),
   schedule: () => import("./schedule/mod.ts"),
   tasks: () => import("./tasks/mod.ts"),
+  subagents: () => import("./subagents/mod.ts"),
+  team: () => import("./team/mod.ts"),
+  serve: () => import("./serve/mod.ts"),
+  screen: () => import("./screen/mod.ts"),
   rules: () => import("./rules/mod.ts"),
   slash: () => import("./slash/mod.ts"),
 };

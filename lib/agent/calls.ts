@@ -3,7 +3,7 @@ import { JigError, messageOf } from "../../plugins/_kit/error.ts";
 import { isRecord, randomId, shellQuote } from "../../plugins/_kit/text.ts";
 import type { Attachment, HookOutcome, HookPayload } from "../hook/hook.ts";
 import type { Verdict } from "../permission/verdict.ts";
-import { findFault } from "../schema.ts";
+import { findFault } from "../../plugins/_kit/schema.ts";
 import { INTERRUPTED, type ToolCall, type ToolMessage } from "../session/message.ts";
 import { type AgentTool, fire, post, type Scope } from "./conversation.ts";
 import { gate } from "./gate.ts";

@@ -85,10 +85,10 @@ export async function fire(scope: Scope, event: HookEvent, { messages, ...fields
   const { hooks, workspace, session, emit } = scope.conversation;
   const payload: HookPayload = { event, cwd: workspace.cwd, session_id: session.id, ...fields };
   if (scope.conversation.parent) payload.parent_session_id = scope.conversation.parent.session.id;
-  const due = hooks.filter((hook) =>
-    hook.event === event && matches(hook, payload) && hook.applies?.(payload, scope) !== false
-  );
-  if (messages && due.length) payload.messages = messages.map(toHookMessage);
+  const due = hooks.filter((hook) => hook.event === event);
+  if (messages && due.some((hook) => matches(hook, payload) && hook.applies?.(payload, scope) !== false)) {
+    payload.messages = messages.map(toHookMessage);
+  }
   const outcome = await runHooks(due, payload, scope);
   scope.conversation.reminders.push(...outcome.reminders);
   if (!scope.signal.aborted) { for (const text of outcome.notices) await emit({ type: "notice", text }); }

@@ -1,10 +1,12 @@
 import { JigError } from "../../plugins/_kit/error.ts";
+import { followLinks } from "../../plugins/_kit/file.ts";
+import { isInside } from "../../plugins/_kit/path.ts";
 import type { Workspace } from "../config/workspace.ts";
 import type { Hooks } from "../hook/files.ts";
 import { enabledHooks, findHooks, type HookBundle } from "../hook/load.ts";
 import { registerHookTool } from "../hook/register.ts";
 import { chooseModel, mustHaveKey, resolveModel } from "../model/providers.ts";
-import { joinRules, parseRules, type RuleList } from "../permission/rules.ts";
+import { joinRules, parseRules, type Rule, type RuleList, type Rules } from "../permission/rules.ts";
 import { Processes } from "../process.ts";
 import { noUsage } from "../session/message.ts";
 import { Session } from "../session/session.ts";
@@ -55,6 +57,8 @@ export interface ChildSetup extends Omit<AgentSetup, "tools" | "skills" | "hooks
   without?: string[];
   /** For a child: the ceiling of `plan`. */
   readOnly?: boolean;
+  /** For a child: a copy of the project, inside it, to work in. */
+  project?: string;
 }
 
 /** What plugins add to an agent. */
@@ -137,6 +141,10 @@ export async function startChild(parent: Conversation, setup: ChildSetup): Promi
   const { label = setup.agent ?? "a child agent", without = [], system, readOnly, maxSteps = parent.limits.maxSteps } =
     setup;
   if (parent.parent?.parent?.parent) throw new JigError("agent", "Agents can be nested only three deep.");
+  const project = setup.project && followLinks(setup.project);
+  if (project && !isInside(project, workspace.project)) {
+    throw new JigError("agent", `${project} is outside the project.`);
+  }
   const named = await profileNamed(workspace, setup.agent ?? BUILD.name);
   const profile = { ...named, name: setup.agent ?? label, readOnly: named.readOnly || readOnly };
   const spec = setup.model ?? profile.model;
@@ -150,17 +158,18 @@ export async function startChild(parent: Conversation, setup: ChildSetup): Promi
   }
   const ask: Conversation["ask"] = parent.ask &&
     ((question, signal) => parent.ask!({ from: label, ...question }, signal));
-  const own = {
-    session,
-    model,
-    profile,
-    system,
-    tools,
-    ask,
-    rules: parseRules({ deny: setup.rules?.deny }),
-    limits: { maxSteps },
-  };
-  return new Engine({ workspace, skills, hooks, parent, ...own, ...freshState() }, {}, session.warnings);
+  const own = { session, model, profile, system, tools, ask, limits: { maxSteps } };
+  const rules = joinRules(parseRules({ deny: setup.rules?.deny }), ...project ? [rulesInCopy(parent)] : []);
+  const place = project ? { ...workspace, cwd: project, project } : workspace;
+  return new Engine({ workspace: place, skills, hooks, parent, rules, ...own, ...freshState() }, {}, session.warnings);
+}
+
+/** In a copy of the project the project's rules hold as well, and deny rules still guard the original. */
+function rulesInCopy({ rules, profile, workspace: { project } }: Conversation): Rules {
+  const moved = (list: Rule[]): Rule[] =>
+    list.filter(({ base }) => base === project).map((rule) => ({ ...rule, base: undefined }));
+  const pinned = [...rules.deny, ...profile.never ?? []].map((rule) => ({ ...rule, base: rule.base ?? project }));
+  return { allow: moved(rules.allow), deny: [...moved(rules.deny), ...pinned] };
 }
 
 function openSession(workspace: Workspace, { session: id, save = true }: AgentSetup): Session {

@@ -56,7 +56,7 @@ export async function runTurn(turn: Turn, prompt: Input): Promise<void> {
         text: `A hook has kept this turn going ${MAX_REPRIEVES} times, so it ends now.`,
       });
     }
-    if (!turn.steers.length) return;
+    if (!turn.steers.length && !inbox.length) return;
   }
 }
 

@@ -121,7 +121,7 @@ export async function readChecked<T>(path: string, schema: JsonSchema): Promise<
 export async function parseChecked<T>(text: string, path: string, schema: JsonSchema): Promise<T> {
   const [{ parseYaml }, { findFault }] = await Promise.all([
     import("../../plugins/_kit/yaml.ts"),
-    import("../schema.ts"),
+    import("../../plugins/_kit/schema.ts"),
   ]);
   const value = withoutBlanks(parseYaml(text, path) ?? {});
   const fault = findFault(schema, value);

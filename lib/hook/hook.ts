@@ -189,9 +189,11 @@ export async function runHooks<Context>(
     attach: [],
   };
   for (const hook of hooks) {
+    const current = { ...payload, ...outcome.changed };
+    if (!matches(hook, current) || hook.applies?.(current, context) === false) continue;
     let output: HookOutput;
     try {
-      output = checked(await hook.run({ ...payload, ...outcome.changed }, context) ?? {});
+      output = checked(await hook.run(current, context) ?? {});
     } catch (error) {
       const failure = messageOf(error).startsWith(hook.label)
         ? messageOf(error)

@@ -15,6 +15,7 @@ export function registerHookTool(): AgentTool {
     name: "RegisterHook",
     description: "Run a shell command at an event of this session. Call it with action help first.",
     effect: "run",
+    deferred: true,
     parameters: {
       type: "object",
       properties: {

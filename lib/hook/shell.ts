@@ -1,23 +1,16 @@
 // Runs a shell hook: JSON in, JSON out, in j-cli's protocol or in Claude's.
 import { JigError } from "../../plugins/_kit/error.ts";
 import { isRecord, parseJson } from "../../plugins/_kit/text.ts";
-import type { AgentHook } from "../agent/conversation.ts";
-import type { Workspace } from "../config/workspace.ts";
+import { type AgentHook, rootOf } from "../agent/conversation.ts";
 import { childEnv } from "../model/providers.ts";
-import type { Finished, Processes } from "../process.ts";
+import type { Finished } from "../process.ts";
 import { CLAUDE_EVENTS, type ShellHook } from "./files.ts";
 import type { HookEvent, HookOutput, HookPayload } from "./hook.ts";
 
 const SECONDS = { jig: 10, claude: 60 };
 const QUOTED_LENGTH = 2000;
 
-type Runner = { workspace: Workspace; processes: Processes };
-
-export function toHook(
-  hook: ShellHook,
-): Omit<AgentHook, "run"> & {
-  run(payload: HookPayload, scope: { conversation: Runner; signal: AbortSignal }): Promise<HookOutput>;
-} {
+export function toHook(hook: ShellHook): AgentHook {
   const { event, command, matcher, onError, level } = hook;
   const claude = event in CLAUDE_EVENTS;
   const seconds = hook.timeout ?? SECONDS[claude ? "claude" : "jig"];
@@ -28,10 +21,15 @@ export function toHook(
     matcher,
     onError,
     mayApprove: true,
-    async run(payload, { conversation: { workspace, processes }, signal }) {
+    async run(payload, { conversation, signal }) {
+      const { workspace, processes } = conversation;
       if (claude && payload.is_error) return {};
-      if (event.endsWith("Stop") && (event === "SubagentStop") !== Boolean(payload.parent_session_id)) return {};
-      const { cwd, project } = workspace;
+      // To Claude's hooks a child is no session of its own: they see its calls, and its end as `SubagentStop`.
+      if (
+        claude && !/ToolUse|Notification/.test(event) &&
+        (event === "SubagentStop") !== Boolean(payload.parent_session_id)
+      ) return {};
+      const { cwd } = workspace, { project } = rootOf(conversation).workspace;
       const variables = {
         JIG_HOOK_EVENT: event,
         JIG_PROJECT: project,

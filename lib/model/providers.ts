@@ -25,6 +25,8 @@ export interface Model extends ModelSettings {
   maxTokensField: string;
   /** Runs on the user's own hardware, so it costs nothing. */
   local: boolean;
+  /** jig's cache folder. */
+  cache: string;
   stallMs: number;
   retries: number;
 }
@@ -109,6 +111,7 @@ export function resolveModel(workspace: Workspace, spec: string): Model {
     body: { ...own.body, ...Object.fromEntries(suffixes.filter(Boolean).map(parseField)) },
     maxTokensField: own.max_tokens_field ?? (official ? "max_completion_tokens" : "max_tokens"),
     local: provider in LOCAL && !/[:-]cloud$/.test(name),
+    cache: workspace.folders.cache,
     stallMs: (own.stall_timeout ?? settings.stall_timeout ?? STALL_SECONDS) * 1000,
     retries: settings.retries ?? RETRIES,
   };

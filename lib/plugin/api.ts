@@ -171,6 +171,8 @@ export interface AgentContext<Settings = Record<string, unknown>> extends Contex
   conversation: {
     /** Queues a message for the model's next step, in this turn or else the next one. */
     tell(text: string): Promise<void>;
+    /** How many of this plugin's messages the model has not been given yet. */
+    waiting(): Promise<number>;
     /** The conversation as it took place, with the place of each message. */
     read(): Promise<{ messages: StoredMessage[]; refs: MessageRef[] }>;
     /** Makes these messages the conversation. Nothing is deleted. `prompt` is for the user to edit and send again. */

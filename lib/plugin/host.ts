@@ -203,6 +203,8 @@ export function sectionsSchema(manifests: Manifest[]): JsonSchema {
 
 export async function checkSections({ path, settings: { plugins } }: Layer, manifests: Manifest[]): Promise<void> {
   const fault = plugins &&
-    (await import("../schema.ts")).findFault(object({ plugins: sectionsSchema(manifests) }), { plugins });
+    (await import("../../plugins/_kit/schema.ts")).findFault(object({ plugins: sectionsSchema(manifests) }), {
+      plugins,
+    });
   if (fault) throw new JigError("config", `${path}: ${fault}`);
 }

@@ -60,6 +60,8 @@ export interface CompletionRequest {
   messages: Message[];
   /** Set it if the plugin stores the reply in a session. Otherwise the host logs the call's usage. */
   stored?: boolean;
+  /** Ends the request early. */
+  signal?: AbortSignal;
   /** Gets the reply as it arrives. */
   onDelta?(delta: Delta): void | Promise<void>;
   /** Says that the deltas so far are void. Without it, the user is warned. */

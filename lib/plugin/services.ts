@@ -50,7 +50,7 @@ export function consoleOf({ console, plugin }: Call): Console {
 
 export function contextFor(call: Call): Context | AgentContext {
   const { host, plugin, signal, progress, warn, conversation, callId } = call;
-  const { workspace } = host;
+  const { workspace } = conversation ?? host;
   const { manifest, grant } = plugin;
   const { name } = manifest;
 
@@ -142,7 +142,7 @@ export function contextFor(call: Call): Context | AgentContext {
     status: (text) => void emit({ type: "status", plugin: name, text: String(text) }),
     inquire: async (fields) => await conversation.inquire?.(fields, signal),
     ...lazy<Pick<AgentContext, "callTool">>("tools", ["callTool"], load),
-    conversation: lazy("conversation", ["tell", "read", "setView"], load),
+    conversation: lazy("conversation", ["tell", "waiting", "read", "setView"], load),
     notes: {
       read: () => Promise.resolve(session.notes(name)),
       add: (data) => Promise.try(() => session.record({ type: "note", plugin: name, data })),

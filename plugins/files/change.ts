@@ -3,6 +3,7 @@ import type { AgentContext, ToolOutput } from "jig";
 import { unifiedDiff } from "../_kit/diff.ts";
 import { JigError } from "../_kit/error.ts";
 import { followLinks, stat, writeAtomic } from "../_kit/file.ts";
+import { limiter } from "../_kit/limiter.ts";
 import { locate, shorten } from "../_kit/path.ts";
 import { count, sha256 } from "../_kit/text.ts";
 import { markSeen, MAX_FILE_BYTES, mustBeFresh } from "./seen.ts";
@@ -24,6 +25,9 @@ interface ChangeTool<Input> {
 
 /** For each conversation, the call that the user was last shown and a hash of the diff that they saw. */
 const shown = new Map<string, { callId: string | undefined; hash: string }>();
+
+/** Several agents may change one file, and none may write between another's reading and writing. */
+const oneAtATime = limiter(1);
 
 async function load(path: string, name: string, context: AgentContext): Promise<string | undefined> {
   const info = stat(path);
@@ -60,19 +64,20 @@ function changeTool<Input extends { file_path: string }>(planner: Planner<Input>
       shown.set(context.sessionId, { callId: context.callId, hash: await sha256(diff) });
       return diff;
     },
-    async run(input, context) {
-      const { path, text, summary, diff } = await plan(input, context);
-      const approved = shown.get(context.sessionId);
-      shown.delete(context.sessionId);
-      if (approved && approved.callId === context.callId && approved.hash !== await sha256(diff)) {
-        throw new JigError("stale", `${input.file_path} changed while the user was deciding. Read it again first.`);
-      }
-      context.signal.throwIfAborted();
-      const bytes = new TextEncoder().encode(text);
-      writeAtomic(path, bytes);
-      await markSeen(path, bytes, context);
-      return { text: summary, diff: diff.length <= MAX_STORED_DIFF ? diff : undefined };
-    },
+    run: (input, context) =>
+      oneAtATime(async () => {
+        const { path, text, summary, diff } = await plan(input, context);
+        const approved = shown.get(context.sessionId);
+        shown.delete(context.sessionId);
+        if (approved && approved.callId === context.callId && approved.hash !== await sha256(diff)) {
+          throw new JigError("stale", `${input.file_path} changed while the user was deciding. Read it again first.`);
+        }
+        context.signal.throwIfAborted();
+        const bytes = new TextEncoder().encode(text);
+        writeAtomic(path, bytes);
+        await markSeen(path, bytes, context);
+        return { text: summary, diff: diff.length <= MAX_STORED_DIFF ? diff : undefined };
+      }),
   };
 }
 

@@ -40,8 +40,8 @@ async function readPart(
 ): Promise<{ text: string; replaces: boolean }> {
   const name = shorten(path, context.project);
   // A link could otherwise send any of the user's files to the model.
-  const [{ decision, reason }] = await context.permits("Read", [{ file_path: path }]);
-  if (decision !== "allow") throw new JigError("refused", reason);
+  const [verdict] = Deno.realPathSync(path) === path ? [] : await context.permits("Read", [{ file_path: path }]);
+  if (verdict && verdict.decision !== "allow") throw new JigError("refused", verdict.reason);
   const raw = (readText(path, MAX_FILE_BYTES) ?? "").replace(/\r\n?/g, "\n");
   const document = await parseDocument(raw).catch(() => ({ fields: {}, body: raw }));
   const replaces = flagField(document, "replace");

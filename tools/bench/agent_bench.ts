@@ -1,6 +1,6 @@
 // jig beside pi, on one scripted server that speaks chat completions.
 import { writeAtomic } from "../../plugins/_kit/file.ts";
-import { median, rival, type Suite, timed } from "./harness.ts";
+import { median, replyWith, rival, type Suite, timed } from "./harness.ts";
 
 const ROUNDS = 9;
 const READS = 50;
@@ -16,16 +16,6 @@ interface Sample {
 
 /** Gives the command and the variables that point an agent at the server. */
 type Contestant = { tool: string; argument: string; prepare(url: string): [string[], Record<string, string>] };
-
-function replyWith(delta: object, finish: string): Response {
-  const usage = { prompt_tokens: 1000, completion_tokens: 20, total_tokens: 1020 };
-  const chunks = [{ choices: [{ index: 0, delta }] }, { choices: [{ index: 0, delta: {}, finish_reason: finish }] }, {
-    choices: [],
-    usage,
-  }];
-  const body = `${chunks.map((chunk) => `data: ${JSON.stringify(chunk)}\n\n`).join("")}data: [DONE]\n\n`;
-  return new Response(body, { headers: { "content-type": "text/event-stream" } });
-}
 
 async function play({ tool, argument, prepare }: Contestant, reads: number, scratch: string): Promise<Sample> {
   const arrivals: number[] = [];

@@ -69,3 +69,14 @@ export function rival(variable: string, howToGet: string): string {
   if (!path) throw new Error(`Set ${variable} to the rival's command. To get it: ${howToGet}`);
   return path;
 }
+
+/** A scripted model's whole reply, in chat completions. */
+export function replyWith(delta: object, finish: string): Response {
+  const usage = { prompt_tokens: 1000, completion_tokens: 20, total_tokens: 1020 };
+  const chunks = [{ choices: [{ index: 0, delta }] }, { choices: [{ index: 0, delta: {}, finish_reason: finish }] }, {
+    choices: [],
+    usage,
+  }];
+  const body = `${chunks.map((chunk) => `data: ${JSON.stringify(chunk)}\n\n`).join("")}data: [DONE]\n\n`;
+  return new Response(body, { headers: { "content-type": "text/event-stream" } });
+}

@@ -17,6 +17,7 @@ export function conversationServices({ plugin, signal }: Call, conversation: Con
       return { text: content, isError, images };
     },
     tell: (text) => Promise.resolve(void inbox.push({ from: plugin.manifest.name, text: String(text) })),
+    waiting: () => Promise.resolve(inbox.filter(({ from }) => from === plugin.manifest.name).length),
     read: () =>
       Promise.resolve({ messages: session.history, refs: session.history.map((message) => session.refOf(message)) }),
     async setView(messages, prompt) {

@@ -1,7 +1,8 @@
+import { rootOf } from "../../agent/conversation.ts";
 import { complete } from "../../model/complete.ts";
 import { contextWindowOf, costOf } from "../../model/prices.ts";
 import { chooseModel, mustHaveKey } from "../../model/providers.ts";
-import { type AssistantMessage, noUsage, type Spend } from "../../session/message.ts";
+import { addSpend, type AssistantMessage, noUsage, type Spend } from "../../session/message.ts";
 import { sessionsOf } from "../../session/store.ts";
 import type { ModelService } from "../service_api.ts";
 import type { Call } from "../services.ts";
@@ -10,14 +11,15 @@ export function modelService({ host: { workspace }, conversation, signal, warn }
   function log(model: string, spend: Spend): void {
     const session = conversation?.session ?? sessionsOf(workspace).create();
     session.recordSpend(model, spend);
-    if (!conversation) session.close();
+    if (conversation) addSpend(rootOf(conversation).tally, spend);
+    else session.close();
   }
 
   return {
-    async complete({ model: asked, preferred, system = "", messages, stored, onDelta, onRetry }) {
+    async complete({ model: asked, preferred, system = "", messages, stored, onDelta, onRetry, signal: own }) {
       const model = mustHaveKey(await chooseModel(workspace, asked, preferred ?? conversation?.model.spec));
       const { text, reasoning, usage, costUsd, finish } = await complete(model, { system, messages, tools: [] }, {
-        signal,
+        signal: own ? AbortSignal.any([signal, own]) : signal,
         onDelta,
         onRetry: onRetry ?? (({ reason, waitMs }) => warn(`${reason} Trying again in ${Math.ceil(waitMs / 1000)} s.`)),
         onWaste: (spend) => log(model.id, spend),

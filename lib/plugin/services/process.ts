@@ -6,7 +6,8 @@ import { type Call, consoleOf } from "../services.ts";
 import { missingGrant } from "../worker.ts";
 
 export function processService(call: Call): ProcessService {
-  const { host: { workspace, processes }, plugin: { manifest, grant }, conversation } = call;
+  const { host, plugin: { manifest, grant }, conversation } = call;
+  const { processes } = host, { workspace } = conversation ?? host;
 
   function launch(program: string, args: string[], options: SpawnOptions = {}): Launch {
     if (!grant.run.includes("*") && !grant.run.includes(program)) {

@@ -1,6 +1,7 @@
 import { type OutputUnit, type Schema, Validator } from "@cfworker/json-schema";
-import { didYouMean } from "../plugins/_kit/error.ts";
-import type { JsonSchema } from "./tool.ts";
+import { didYouMean } from "./error.ts";
+
+type JsonSchema = Record<string, unknown>;
 
 const validators = new WeakMap<JsonSchema, Validator>();
 

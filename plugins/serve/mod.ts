@@ -1,0 +1,61 @@
+import type { Context, Plugin } from "jig";
+import { JigError } from "../_kit/error.ts";
+import { ifExists } from "../_kit/file.ts";
+import { locate } from "../_kit/path.ts";
+import { routesOf } from "./routes.ts";
+import { handlerOf } from "./http.ts";
+import { type Defaults, Sessions } from "./sessions.ts";
+
+const MIN_TOKEN_LENGTH = 16;
+
+type Args = Defaults & { port?: number; socket?: string };
+
+/** A socket that a dead server left behind is removed. One that is alive, or any other file, is not. */
+async function clearSocket(path: string): Promise<void> {
+  const info = ifExists(() => Deno.lstatSync(path));
+  if (!info) return;
+  const alive = await Deno.connect({ transport: "unix", path }).then(
+    (connection) => (connection.close(), true),
+    () => false,
+  );
+  if (alive || !info.isSocket) {
+    throw new JigError("serve", `${path} is ${alive ? "in use" : "not a socket"}. Choose another path.`);
+  }
+  Deno.removeSync(path);
+}
+
+async function serve(args: Args, context: Context): Promise<void> {
+  const { port = 0, socket } = args;
+  if (socket && args.port !== undefined) throw new JigError("usage", "Give --port or --socket, not both.");
+  if (port < 0 || port > 65535) throw new JigError("usage", `--port is from 0 to 65535, not ${port}.`);
+  const token = context.env.JIG_SERVE_TOKEN || crypto.getRandomValues(new Uint8Array(24)).toHex();
+  if (token.length < MIN_TOKEN_LENGTH) {
+    throw new JigError("usage", `JIG_SERVE_TOKEN needs at least ${MIN_TOKEN_LENGTH} characters.`);
+  }
+  const path = socket && locate(socket, context);
+  if (path) await clearSocket(path);
+
+  const sessions = new Sessions(context.agent, args);
+  const handler = await handlerOf(routesOf(sessions), token);
+  let server: Deno.HttpServer;
+  try {
+    server = path
+      ? Deno.serve({ path, onListen() {} }, handler)
+      : Deno.serve({ hostname: "127.0.0.1", port, onListen() {} }, handler);
+  } catch (error) {
+    throw error instanceof Deno.errors.AddrInUse
+      ? new JigError("serve", `Port ${port} is in use. Choose another, or none.`)
+      : error;
+  }
+  if (path) Deno.chmodSync(path, 0o600);
+  const address = "port" in server.addr ? { url: `http://127.0.0.1:${server.addr.port}` } : { socket: path };
+  context.io?.print(`${JSON.stringify({ ...address, token })}\n`);
+
+  if (!context.signal.aborted) await new Promise((resolve) => context.signal.addEventListener("abort", resolve));
+  if (path) ifExists(() => Deno.removeSync(path));
+  // Waiting for the connections would let one client that does not read keep jig alive.
+  server.shutdown().catch(() => {});
+  await sessions.closeAll();
+}
+
+export default { commands: { serve: { run: serve } } } satisfies Plugin;

@@ -1,0 +1,23 @@
+name: subagents
+description: Hand tasks to child agents
+api: 1
+permissions:
+  host: [agent]
+settings:
+  concurrency: { type: integer, minimum: 1, maximum: 32, default: 4, description: How many children work at once. }
+tools:
+  - name: Task
+    description: Give a task to a child agent, which sees only the prompt. Calls in one step run together.
+    # Starting a child changes nothing: each of its own calls is judged.
+    effect: none
+    timeout: 86400
+    parameters:
+      type: object
+      required: [prompt]
+      properties:
+        description: { type: string }
+        prompt: { type: string }
+        subagent_type:
+          type: string
+          description: general, explore, analyst, executor, verifier, critic, debugger, reviewer
+        task_id: { type: string, description: Continue this child }

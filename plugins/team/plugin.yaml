@@ -1,0 +1,59 @@
+name: team
+description: Work with named teammates that outlive a turn
+api: 1
+permissions:
+  write: [$PROJECT/.worktrees]
+  host: [agent, conversation, tools]
+slash:
+  - { name: team, description: "Have N teammates work on a task: /team N TASK" }
+tools:
+  - name: TeamSpawn
+    description: Start a named teammate, which works on while you do. It sees only the prompt and the shared tasks.
+    effect: none
+    deferred: true
+    timeout: 86400
+    parameters:
+      type: object
+      required: [name, prompt]
+      properties:
+        name: { type: string, pattern: "^[A-Za-z0-9][\\w-]{0,31}$" }
+        prompt: { type: string }
+        role: { type: string, description: As subagent_type of Task }
+        worktree: { type: boolean, description: "Give it a git worktree and branch of its own, from HEAD" }
+  - name: SendMessage
+    description: Send a message to one teammate, or to team-lead.
+    effect: none
+    deferred: true
+    parameters:
+      type: object
+      required: [to, message]
+      properties: { to: { type: string }, message: { type: string } }
+  - name: TeamTask
+    description: The team's shared tasks. claim takes a task for you alone; without taskId, the next that is ready.
+    effect: none
+    deferred: true
+    parameters:
+      type: object
+      required: [action]
+      properties:
+        action: { enum: [list, create, claim, complete, release, delete] }
+        taskId: { type: [integer, string] }
+        title: { type: string }
+        description: { type: string }
+        blockedBy: { type: array, items: { type: [integer, string] } }
+  - name: TeamWait
+    description: Wait until a teammate writes to you, or all are idle.
+    effect: none
+    deferred: true
+    timeout: 86400
+  - name: TeamStop
+    description: Shut one teammate down, or all of them. One that is working gets five seconds to finish.
+    effect: none
+    deferred: true
+    parameters:
+      type: object
+      properties: { name: { type: string } }
+events:
+  - { name: pre_send_message, matcher: "/team(\\s.*)?", mode: modify }
+  - { name: turn_end, mode: modify, needs_notes: true, timeout: 86400 }
+  - { name: session_end, mode: observe, needs_notes: true }

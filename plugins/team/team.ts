@@ -1,0 +1,240 @@
+// One team: its members, their mail, and the shared tasks.
+import type { AgentContext, AgentEvent, AgentHandle } from "jig";
+import { JigError, kindOf, messageOf } from "../_kit/error.ts";
+import { setupFor, STARTING_TOOLS, unknownRole } from "../_kit/roles.ts";
+import { isOpen, listOf, liveTasks, type Task, type TaskList } from "../_kit/task_list.ts";
+import { shellQuote } from "../_kit/text.ts";
+
+export const LEAD = "team-lead";
+export const MAX_MEMBERS = 16;
+const SETTLE_MS = 5000;
+/** Between two messages of the lead, so that two teammates cannot keep each other awake for ever. */
+const MAX_PEER_MESSAGES = 200;
+const VERSION = 1;
+
+export interface SpawnInput {
+  name: string;
+  prompt: string;
+  role?: string;
+  worktree?: boolean;
+}
+
+interface Member {
+  name: string;
+  agent?: AgentHandle;
+  /** Messages that it has not been given yet. */
+  mail: string[];
+  /** Set while it has a turn. */
+  working?: Promise<void>;
+  doing: string;
+  worktree?: string;
+}
+
+/** By the session of the lead. */
+export const teams = new Map<string, Team>();
+const seats = new Map<string, Promise<{ team: Team; name: string }>>();
+
+/** Who is calling, by the session that the engine names. Anyone who is no teammate leads a team of their own. */
+export function seatOf(context: AgentContext): Promise<{ team: Team; name: string }> {
+  const { sessionId, notes } = context;
+  const found = seats.get(sessionId) ?? notes.read().then((stored) => {
+    // After a restart the members are gone, so what they had claimed is free again.
+    const tasks = (stored as { tasks: Task[] }[]).flatMap(({ tasks }) => tasks);
+    const team = new Team(
+      context,
+      listOf(tasks.map((task) => isOpen(task) ? { ...task, owner: "", status: "pending" } : task)),
+    );
+    teams.set(sessionId, team);
+    return { team, name: LEAD };
+  });
+  seats.set(sessionId, found);
+  return found;
+}
+
+function framed(from: string, text: string): string {
+  return `<teammate-message from="${from}">\n${
+    text.replace(/<(\/?teammate-message)/gi, "&lt;$1")
+  }\n</teammate-message>`;
+}
+
+export class Team {
+  readonly members = new Map<string, Member>();
+  tasks: TaskList;
+  readonly #lead: AgentContext;
+  #change = Promise.withResolvers<void>();
+  #peerMessages = 0;
+
+  constructor(lead: AgentContext, tasks: TaskList) {
+    this.#lead = lead;
+    this.tasks = tasks;
+  }
+
+  store(tasks: Task[]): void {
+    if (!tasks.length) return;
+    this.tasks = listOf([...this.tasks.values(), ...tasks]);
+    this.#lead.notes.add({ version: VERSION, tasks });
+    this.#changed();
+  }
+
+  summary(): string {
+    const all = liveTasks(this.tasks);
+    const lines = [...this.members.values()].map(({ name, working, doing }) => `${name}: ${working ? doing : "idle"}`);
+    return [`Team: ${all.filter((task) => !isOpen(task)).length} of ${all.length} tasks done`, ...lines].join("\n");
+  }
+
+  async spawn({ name, prompt, role = "general", worktree }: SpawnInput, context: AgentContext): Promise<string> {
+    if (name === LEAD || this.members.has(name)) throw new JigError("tool", `The name ${name} is taken.`);
+    if (this.members.size >= MAX_MEMBERS) throw new JigError("tool", `A team has at most ${MAX_MEMBERS} members.`);
+    const member: Member = { name, mail: [], doing: "starting" };
+    this.members.set(name, member);
+    try {
+      const { agents } = await context.agent.catalog();
+      const setup = setupFor(role, agents);
+      if (!setup) throw new JigError("tool", unknownRole(role, agents));
+      if (worktree) member.worktree = await addWorktree(name, context);
+      const onEvent = (event: AgentEvent): void => {
+        if (event.type !== "tool_start") return;
+        member.doing = `${event.tool} ${event.title.split("\n")[0].slice(0, 60).toWellFormed()}`;
+        this.#changed();
+      };
+      context.signal.throwIfAborted();
+      member.agent = await context.agent.start({
+        ...setup,
+        label: name,
+        without: STARTING_TOOLS,
+        project: member.worktree,
+        onEvent,
+      });
+    } catch (error) {
+      this.members.delete(name);
+      throw error;
+    }
+    seats.set(member.agent.sessionId, Promise.resolve({ team: this, name }));
+    await context.notes.add({ version: VERSION, tasks: [], started: name });
+    member.mail.unshift(
+      `You are ${name}, in a team that ${LEAD} leads. Load the tools TeamTask, for the shared tasks, and SendMessage. ` +
+        `When you stop, your last message goes to ${LEAD}, and you wait for mail.` +
+        (member.worktree ? " You have a git worktree and a branch of your own: commit your work there." : ""),
+      framed(LEAD, prompt),
+    );
+    this.#deliver(member);
+    return `${name} has started${member.worktree ? ` in ${member.worktree}` : ""}. TeamWait waits for its messages.`;
+  }
+
+  send(from: string, to: string, text: string): void {
+    const member = this.members.get(to);
+    if (to === from || (!member && to !== LEAD)) {
+      throw new JigError(
+        "tool",
+        `You can write to: ${[LEAD, ...this.members.keys()].filter((name) => name !== from).join(", ") || "nobody"}.`,
+      );
+    }
+    if (from === LEAD) this.#peerMessages = 0;
+    else if (member && ++this.#peerMessages > MAX_PEER_MESSAGES) {
+      throw new JigError("tool", `Too many messages. Report to ${LEAD}.`);
+    }
+    if (member) {
+      member.mail.push(framed(from, text));
+      return this.#deliver(member);
+    }
+    this.#lead.conversation.tell(framed(from, text));
+    this.#changed();
+  }
+
+  /** Waits until the lead has mail, which gives `true`, or until nobody is working. */
+  async news(signal: AbortSignal): Promise<boolean> {
+    signal.addEventListener("abort", () => this.#changed());
+    while (!signal.aborted) {
+      const { promise } = this.#change;
+      const busy = [...this.members.values()].some(({ working, agent }) => working || !agent);
+      if (await this.#lead.conversation.waiting()) return true;
+      if (!busy) break;
+      await promise;
+    }
+    return false;
+  }
+
+  async stop(name?: string): Promise<string> {
+    const leaving = [...this.members.values()].filter((member) =>
+      member.agent && member.name === (name ?? member.name)
+    );
+    if (!leaving.length) {
+      throw new JigError("tool", name ? `There is no teammate ${name}.` : "The team has no members.");
+    }
+    for (const { name } of leaving) this.members.delete(name);
+    const lines = await Promise.all(leaving.map(async ({ name, agent, working, worktree }) => {
+      await agent!.send({
+        type: "steer",
+        text: framed(LEAD, "You are being shut down. Stop now, and say where you stand."),
+      }).catch(() => {});
+      const patience = Promise.withResolvers<void>();
+      const timer = setTimeout(patience.resolve, SETTLE_MS);
+      await Promise.race([working, patience.promise]);
+      clearTimeout(timer);
+      await agent!.close();
+      seats.delete(agent!.sessionId);
+      this.#release(name);
+      return `${name} has stopped.${worktree ? ` Its work is in ${worktree}, which is kept.` : ""}`;
+    }));
+    this.#changed();
+    return lines.join("\n");
+  }
+
+  /** The host has closed the members with their lead. */
+  forget(): void {
+    for (const { agent } of this.members.values()) seats.delete(agent?.sessionId ?? "");
+    this.members.clear();
+    seats.delete(this.#lead.sessionId);
+    teams.delete(this.#lead.sessionId);
+  }
+
+  /** Mail steers a member that is working, and wakes one that is idle. */
+  #deliver(member: Member): void {
+    const { agent, mail } = member;
+    if (!agent || !mail.length || this.members.get(member.name) !== member) return;
+    const text = mail.splice(0).join("\n\n");
+    if (!member.working) member.working = this.#work(member, text);
+    // Its turn may have ended a moment ago, and the mail then starts the next.
+    else {agent.send({ type: "steer", text }).catch(
+        async () => (mail.unshift(text), await member.working, this.#deliver(member)),
+      );}
+    this.#changed();
+  }
+
+  async #work(member: Member, prompt: string): Promise<void> {
+    const { name, agent } = member;
+    member.doing = "thinking";
+    const { text, error, unsent = [] } = await agent!.run(prompt).catch((cause) => (
+      { text: "", unsent: [], error: { kind: kindOf(cause), message: messageOf(cause) } }
+    ));
+    if (error) this.#release(name);
+    if (error?.kind !== "interrupted") {
+      this.send(name, LEAD, error ? `I failed, and have given my tasks back: ${error.message}` : `I am idle. ${text}`);
+    }
+    member.working = undefined;
+    member.mail.unshift(...unsent);
+    if (!error) this.#deliver(member);
+    this.#changed();
+  }
+
+  #release(name: string): void {
+    const held = liveTasks(this.tasks).filter((task) => isOpen(task) && task.owner === name);
+    this.store(held.map((task) => ({ ...task, owner: "", status: "pending" })));
+  }
+
+  #changed(): void {
+    this.#lead.status(this.members.size ? this.summary() : "");
+    this.#change.resolve();
+    this.#change = Promise.withResolvers();
+  }
+}
+
+/** Through the Bash tool, so that the rules, plan mode and the user have their say. */
+async function addWorktree(name: string, { project, sessionId, callTool }: AgentContext): Promise<string> {
+  const id = `${name}-${sessionId.slice(0, 6)}`;
+  const folder = `${project}/.worktrees/${id}`;
+  const made = await callTool("Bash", { command: `git worktree add --quiet -b jig/${id} ${shellQuote(folder)}` });
+  if (made.isError) throw new JigError("tool", `The worktree was not made. ${made.text}`);
+  Deno.writeTextFileSync(`${project}/.worktrees/.gitignore`, "*\n");
+  return folder;
+}
