@@ -37,17 +37,19 @@ export interface Call extends Tokens {
   echo: number;
 }
 
-/** A call as a source reports it. */
-export type Found = Partial<Omit<Call, "key" | "tools" | "echo">> & { key: string; tools?: string[]; echo?: string };
+/** A call as a source reports it. A `key` that is a number is a digest already. */
+export type Found = Partial<Omit<Call, "key" | "tools">> & { key: string | number; tools?: string[] };
 
 /** A 53-bit digest: the odds that any two of a million calls share one are 1 in 18,000. */
-export function digest(text: string): number {
+export function digest(of: string | number[]): number {
   let a = 0x811c9dc5, b = 0x9e3779b9;
-  for (let i = 0; i < text.length; i++) {
-    const code = text.charCodeAt(i);
-    a = Math.imul(a ^ code, 0x9e3779b1);
+  const isText = typeof of === "string";
+  // A number goes in as its two halves.
+  for (let i = 0; i < (isText ? of.length : of.length * 2); i++) {
+    const word = isText ? of.charCodeAt(i) : (i & 1 ? of[i >> 1] / 2 ** 32 : of[i >> 1]) | 0;
+    a = Math.imul(a ^ word, 0x9e3779b1);
     a ^= a >>> 15;
-    b = Math.imul(b + code, 0x85ebca6b);
+    b = Math.imul(b + word, 0x85ebca6b);
     b ^= b >>> 13;
   }
   return (a >>> 11) * 2 ** 32 + (b >>> 0);
@@ -58,7 +60,7 @@ export function toCall(found: Found, time: number): Call | undefined {
   const { input = 0, output = 0, cacheRead = 0, cacheWrite = 0, creditsUsd = 0, costUsd } = found;
   if (!(input > 0 || output || cacheRead || cacheWrite || creditsUsd || costUsd)) return undefined;
   return {
-    key: digest(found.key),
+    key: typeof found.key === "string" ? digest(found.key) : found.key,
     time: found.time ?? time,
     input: Math.max(0, input),
     output,
@@ -68,7 +70,7 @@ export function toCall(found: Found, time: number): Call | undefined {
     searches: found.searches ?? 0,
     costUsd,
     creditsUsd,
-    echo: found.echo ? digest(found.echo) : 0,
+    echo: found.echo ?? 0,
     model: found.model || "unknown",
     provider: found.provider ?? "",
     session: found.session ?? "",

@@ -1,4 +1,5 @@
 import type { Plugin } from "jig";
+import { loadPricer } from "./prices.ts";
 import { cost, money, notesOn, timeLeft } from "./render/words.ts";
 import {
   type Report,
@@ -46,5 +47,12 @@ export default {
         (await import("./render/tables.ts")).sourcesTable(data.sources, view),
     },
   },
-  tasks: { read: async (share: Share, context) => (await import("./scan/read.ts")).readShare(share, context) },
+  tasks: {
+    async read(share: Share, context) {
+      const entries = await (await import("./scan/read.ts")).readShare(share, context);
+      // The first share is this worker's own, which starts and so ends before the others: it has time to spare.
+      if (share.progress) await loadPricer({});
+      return entries;
+    },
+  },
 } satisfies Plugin<Settings>;

@@ -43,6 +43,8 @@ export interface LineReader<State> {
   start(log: Log): State;
   /** Whether every line that starts like this is of no use. Parsing takes far longer than reading. */
   skips?(start: string): boolean;
+  /** Deals with a line of a well-known shape without parsing it, and says whether it did. */
+  shortcut?(line: string, state: State, log: Log): boolean;
   line(entry: Json, state: State, log: Log): void;
 }
 

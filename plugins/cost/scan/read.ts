@@ -132,7 +132,7 @@ function* byLines({ path, size, earlier }: Job, reader: LineReader<object>, read
       if (!line) return;
       if (!looksWhole(line)) return reading.skip();
     }
-    if (reader.skips?.(line)) return;
+    if (reader.skips?.(line) || reader.shortcut?.(line, state, reading)) return;
     const entry = parseJson(line);
     if (isRecord(entry)) reader.line(entry, state, reading);
     else reading.skip();

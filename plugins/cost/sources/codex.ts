@@ -1,11 +1,11 @@
 // Codex. It logs a running sum, repeats it, and starts a fork with a replay of the parent under new times.
 import { isRecord } from "../../_kit/text.ts";
+import { digest } from "../call.ts";
 import {
   amount,
   below,
   dig,
   foldersIn,
-  type Json,
   type LineReader,
   type Log,
   nameAbove,
@@ -23,6 +23,14 @@ const USELESS = new RegExp(
   '^\\{"timestamp":"[^"]*",(?:"ordinal":\\d+,)?"type":"(?:response_item|event_msg)","payload":\\{"type":"' +
     `(?!(?:token_count|thread_settings_applied|${TOOL_CALLS.join("|")})")\\w+"`,
 );
+const COUNTS = String
+  .raw`\{"input_tokens":(\d+),"cached_input_tokens":(\d+),"output_tokens":(\d+),(?:"reasoning_output_tokens":\d+,)?"total_tokens":\d+\}`;
+/** Nearly all of the other lines, as Codex writes them. A second time means that two lines have run together. */
+const TOKEN_COUNT = new RegExp(
+  String.raw`^\{"timestamp":"([\w:.-]*)","type":"event_msg","payload":\{"type":"token_count","info":\{` +
+    `"total_token_usage":${COUNTS},"last_token_usage":${COUNTS},(?!.*"timestamp")`,
+);
+const FUNCTION_CALL = /^\{"timestamp":"[^"]*","type":"response_item","payload":\{"type":"function_call","name":"(\w+)"/;
 /** Early logs name no model, and this was the only one. */
 const FIRST_MODEL = "gpt-5";
 /** A replay is written in one go, and no model answers as quickly as this. */
@@ -44,7 +52,8 @@ interface State {
   tools: string[];
 }
 
-function countsOf(usage: Json): Counts {
+function countsOf(usage: unknown): Counts | undefined {
+  if (!isRecord(usage)) return undefined;
   const cacheRead = amount(usage.cached_input_tokens ?? usage.cache_read_input_tokens);
   return [amount(usage.input_tokens), cacheRead, amount(usage.cache_write_input_tokens), amount(usage.output_tokens)];
 }
@@ -53,23 +62,22 @@ function isFast(tier: unknown): boolean {
   return tier === "fast" || tier === "priority";
 }
 
-function count({ total_token_usage: total, last_token_usage: last }: Json, at: unknown, state: State, log: Log): void {
-  let own = isRecord(last) ? countsOf(last) : undefined, echo = `${own}`, key = `${at}`;
-  if (isRecord(total)) {
-    const before = state.sum, sum = state.sum = countsOf(total);
+function count(sum: Counts | undefined, own: Counts | undefined, at: unknown, state: State, log: Log): void {
+  if (sum) {
+    const before = state.sum;
+    state.sum = sum;
     if (sum.every((value, i) => value === before[i])) return;
     const restarted = sum[0] < before[0] || sum[3] < before[3];
     if (restarted) state.restarts++;
     own ??= restarted ? sum : sum.map((value, i) => Math.max(0, value - before[i])) as Counts;
-    echo = `${sum} ${own}`;
-    key = `${state.restarts}`;
   }
   if (!own) return;
   const [input, cacheRead, cacheWrite, output] = own, { thread, project, model, fast, tools } = state;
+  const time = timeOf(at), echo = digest(state.sum.concat(own));
   log.add({
-    key: `${thread} ${key} ${echo}`,
+    key: digest([digest(thread), sum ? state.restarts : time ?? 0, echo]),
     echo,
-    time: timeOf(at),
+    time,
     session: thread,
     project,
     model,
@@ -88,10 +96,18 @@ const reader: LineReader<State> = {
     { thread: nameAbove(path, 0), project: "", model: FIRST_MODEL, sum: [0, 0, 0, 0], restarts: 0, tools: [] }
   ),
   skips: (line) => USELESS.test(line),
+  shortcut(line, state, log) {
+    const found = TOKEN_COUNT.exec(line), tool = found ? undefined : FUNCTION_CALL.exec(line)?.[1];
+    if (found) count([+found[2], +found[3], 0, +found[4]], [+found[5], +found[6], 0, +found[7]], found[1], state, log);
+    else if (tool) state.tools.push(tool);
+    return Boolean(found ?? tool);
+  },
   line({ type, timestamp, payload: given }, state, log) {
     const payload = object(given);
-    if (type === "event_msg" && payload.type === "token_count") count(object(payload.info), timestamp, state, log);
-    else if (type === "response_item" && TOOL_CALLS.includes(text(payload.type))) {
+    if (type === "event_msg" && payload.type === "token_count") {
+      const info = object(payload.info);
+      count(countsOf(info.total_token_usage), countsOf(info.last_token_usage), timestamp, state, log);
+    } else if (type === "response_item" && TOOL_CALLS.includes(text(payload.type))) {
       state.tools.push(text(payload.name) || text(payload.type).replace(/_call$/, ""));
     } else if (type === "session_meta" && state.created === undefined) {
       state.created = timeOf(timestamp) ?? 0;
