@@ -1,4 +1,6 @@
 import type { Plugin } from "jig";
+import { plain } from "../_kit/controls.ts";
+import { styleOf } from "../_kit/style.ts";
 import { loadPricer } from "./prices.ts";
 import { cost, money, notesOn, timeLeft } from "./render/words.ts";
 import {
@@ -18,7 +20,8 @@ export default {
     cost: {
       async run(args: ReportArgs, context) {
         const data = await report(args, context);
-        if (context.io?.view && args.format !== "html") notesOn(data).forEach(context.io.note);
+        const view = context.io?.view, isShown = args.format === "html" || (args.format === "table" && view?.terminal);
+        if (view && !isShown) notesOn(data).forEach(context.io!.note);
         if (data.budget?.exceeded) {
           context.warn(`Over budget: ${cost(data.totals)} spent of ${money(data.budget.limitUsd)}.`);
         }
@@ -28,9 +31,14 @@ export default {
         const { format } = view.args;
         if (format === "html") return (await import("./render/html.ts")).page(data);
         if (format !== "table") return (await import("./render/export.ts"))[format as "csv" | "markdown"](data);
-        if (!data.totals.calls) return "No calls.";
-        if (data.overview) return (await import("./render/overview.ts")).overview(data, view);
-        return (await import("./render/tables.ts")).reportTable(data, view);
+        const text = !data.totals.calls
+          ? "No calls."
+          : data.overview
+          ? (await import("./render/overview.ts")).overview(data, view)
+          : (await import("./render/tables.ts")).reportTable(data, view);
+        // Above a long table, the notes would scroll out of sight.
+        return [text, ...view.terminal ? notesOn(data).map((note) => styleOf(view.color).yellow(plain(note))) : []]
+          .join("\n");
       },
       exitCode: ({ budget }: Report) => budget?.exceeded ? 1 : 0,
     },

@@ -8,7 +8,7 @@ import { type Grid, gridOf } from "./columns.ts";
 import { cost, grouped, money, short, shortPaths, timeLeft } from "./words.ts";
 
 /** What gives way, in this order, before a name is cut. */
-const SPARE_COLUMNS = ["Cache write", "Cache read", "Input", "Output"];
+const SPARE_COLUMNS = ["Cache write", "Cache read", "Input", "Output", "Hits"];
 const PROBLEMS_SHOWN = 10;
 
 function without({ header, rows, right }: Grid, title: string): Grid {
@@ -44,7 +44,11 @@ export function sourcesTable(sources: SourceReport[], { color, args }: View): st
   const style = styleOf(color), named = (args.source as string[]).length > 0;
   const isShown = ({ roots }: SourceReport): boolean => named || roots.some(({ found }) => found);
   const sections = sources.filter(isShown).map(({ name, unchecked, roots, files, bytes, totals, problems }) => {
-    const size = files ? `${count(files, "file")}, ${grouped((bytes / 1e6).toFixed(1))} MB, ` : "";
+    const size = files
+      ? `${count(files, "file")}, ${
+        bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${grouped(Math.round(bytes / 1e6))} MB`
+      }, `
+      : "";
     const shown = named ? problems : problems.slice(0, PROBLEMS_SHOWN), hidden = problems.length - shown.length;
     return [
       `${style.bold(name)}: ${size}${count(totals.calls, "call")}, ${cost(totals)}`,

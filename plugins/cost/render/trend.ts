@@ -3,7 +3,7 @@ import { dateOf, dayFrom } from "../calendar.ts";
 import type { Report } from "../report.ts";
 
 export interface Trend {
-  /** `a day`, or `every 3 days`. */
+  /** `per day`, or `per 3 days`. */
   unit: string;
   bars: { from: string; to: string; usd: number }[];
   peak: number;
@@ -18,5 +18,5 @@ export function trendOf({ since, until, overview }: Report, most: number): Trend
     { from: dateOf(first + i * step), to: dateOf(Math.min(last, first + (i + 1) * step - 1)), usd: 0 }
   ));
   for (const { name, costUsd } of days) bars[Math.floor((dayFrom(name) - first) / step)].usd += costUsd ?? 0;
-  return { unit: step > 1 ? `every ${step} days` : "a day", bars, peak: Math.max(...bars.map(({ usd }) => usd)) };
+  return { unit: step > 1 ? `per ${step} days` : "per day", bars, peak: Math.max(...bars.map(({ usd }) => usd)) };
 }
