@@ -6,7 +6,7 @@ export { fc };
 export function holds(...parts) {
   const seconds = Number(Deno.env.get("JIG_FUZZ_SECONDS"));
   const options = seconds
-    ? { numRuns: 1e9, interruptAfterTimeLimit: seconds * 1000 }
+    ? { numRuns: 1e9, plugins: [fc.interruptAfterTimeLimit(seconds * 1000)] }
     : { seed: 20260101, numRuns: 200 };
   const isAsync = parts.at(-1).constructor.name === "AsyncFunction";
   return fc.assert(isAsync ? fc.asyncProperty(...parts) : fc.property(...parts), options);
