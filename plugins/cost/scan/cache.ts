@@ -18,7 +18,7 @@ export interface Entry extends Packed {
   firstSkipped?: number;
   /** Why the file could not be read. */
   failure?: string;
-  /** The failure was not the file's own, so the next scan tries again. */
+  /** The next scan reads it again: its stamp cannot be relied on yet, or the failure was not the file's own. */
   retry?: boolean;
   /** What its reader remembered at the end. */
   state?: object;

@@ -5,12 +5,16 @@ import type { Place, Source } from "../source.ts";
 
 /** Far more levels than any agent uses. It also ends a loop of links. */
 const MAX_DEPTH = 16;
+/** The runtime gives `ctime` in whole seconds. */
+const CTIME_STEP_MS = 1000;
 
 export interface LogFile {
   path: string;
   size: number;
   modified: number;
   stamp: string;
+  /** It changed so lately that another change could leave its stamp as it is. */
+  isFresh: boolean;
 }
 
 /** Something that was left out, and why. */
@@ -75,7 +79,8 @@ export function findLogs(source: Source, place: Place): Listing {
     if (!reader) return;
     const others = "read" in reader ? reader.beside?.(path) ?? [] : [];
     const stamp = [info, ...others.map(stat)].map(stampOf).join(" ");
-    listing.files.push({ path, size: info.size, modified: info.mtime?.getTime() ?? 0, stamp });
+    const isFresh = Math.abs(Date.now() - Number(info.ctime)) <= CTIME_STEP_MS;
+    listing.files.push({ path, size: info.size, modified: info.mtime?.getTime() ?? 0, stamp, isFresh });
   }
 
   for (const path of new Set(source.roots(place))) listing.roots.push({ path, found: visit(path, "", 0) });

@@ -90,7 +90,7 @@ export async function readShare({ jobs, progress }: Share, context: Context<unkn
   for (const job of jobs) {
     const source = SOURCES.find(({ name }) => name === job.source)!, reader = source.readerFor(job.path)!;
     const reading = new Reading(job, context.folders.cache, room.emptied()), before = done;
-    let trouble: Pick<Entry, "failure" | "retry"> = {};
+    let trouble: Pick<Entry, "failure" | "retry"> = { retry: job.isFresh };
     try {
       if ("read" in reader) await reader.read(reading);
       else {

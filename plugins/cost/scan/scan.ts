@@ -55,9 +55,13 @@ async function scanLogs(sources: Source[], context: Context<unknown>): Promise<S
     const jobs = listing.files.flatMap((file): Job[] => {
       const entry = cache.get(file.path);
       if (entry?.stamp === file.stamp && !entry.retry) return [];
-      const hasGrown = entry?.resume && entry.resume.offset < file.size;
+      const canResume = entry?.resume && (entry.resume.offset < file.size || entry.stamp === file.stamp);
       // A view would take the whole cache along to the worker.
-      return [{ ...file, source: source.name, earlier: hasGrown ? { ...entry, rows: entry.rows.slice() } : undefined }];
+      return [{
+        ...file,
+        source: source.name,
+        earlier: canResume ? { ...entry, rows: entry.rows.slice() } : undefined,
+      }];
     });
     return { source, listing, cachePath, cache, jobs };
   });
