@@ -25,15 +25,22 @@ function size(): Size {
 const onData = (bytes: Uint8Array): void => listeners.at(-1)?.onInput(decoder.decode(bytes, { stream: true }));
 const onResize = (): void => listeners.at(-1)?.onResize?.(size());
 
+/** The whole group stops, as it would for the terminal's own Ctrl+Z, so that the shell sees its job stop. */
+function suspend(): Promise<void> {
+  return withoutLease(() => Promise.resolve(Deno.kill(0, "SIGSTOP")));
+}
+
 function take(): void {
   process.stdin.setRawMode(true).on("data", onData).resume();
   Deno.addSignalListener("SIGWINCH", onResize);
+  Deno.addSignalListener("SIGTSTP", suspend);
   addEventListener("unload", giveBack);
 }
 
 function giveBack(): void {
   removeEventListener("unload", giveBack);
   Deno.removeSignalListener("SIGWINCH", onResize);
+  Deno.removeSignalListener("SIGTSTP", suspend);
   stdout.raw([...undo].join("") + RESET);
   undo.clear();
   // A paused stream, unlike a pending read, does not steal the next program's input.
@@ -54,6 +61,7 @@ export function openLease(listener: Listener): Lease {
       }
       stdout.raw(text);
     },
+    suspend,
     close() {
       if (!listeners.includes(listener)) return Promise.resolve();
       listeners.splice(listeners.indexOf(listener), 1);
@@ -71,6 +79,6 @@ export async function withoutLease<T>(work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } finally {
-    if (listeners.push(...held)) take(), onResize();
+    if (listeners.push(...held)) take(), listeners.at(-1)!.onReturn?.(), onResize();
   }
 }

@@ -21,4 +21,5 @@ export const registry: Registry = {
   screen: () => import("./screen/mod.ts"),
   rules: () => import("./rules/mod.ts"),
   slash: () => import("./slash/mod.ts"),
+  chat: () => import("./chat/mod.ts"),
 };

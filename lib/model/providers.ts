@@ -32,7 +32,7 @@ export interface Model extends ModelSettings {
 }
 
 /** In the order in which they are tried when nothing is configured. */
-const HOSTED: Record<string, { url: string; model: string }> = {
+export const HOSTED: Record<string, { url: string; model: string }> = {
   anthropic: { url: "https://api.anthropic.com", model: "claude-sonnet-5-5" },
   openai: { url: "https://api.openai.com/v1", model: "gpt-5.5" },
   openrouter: { url: "https://openrouter.ai/api/v1", model: "anthropic/claude-sonnet-5.5" },

@@ -36,14 +36,19 @@ export interface Size {
 export interface Lease extends Size {
   /** Writes as it is, control sequences included. */
   write(text: string): void;
+  /** Stops jig as Ctrl+Z would, with the terminal in order, until the shell continues it. */
+  suspend(): Promise<void>;
   /** Gives the terminal back. */
   close(): Promise<void>;
 }
 
 /** Talks to the user. Each call fails unless a command was typed at a terminal: see `Io.interactive`. */
 export interface TerminalService {
-  /** Takes the terminal over. An earlier lease waits until this one is closed. */
-  open(listener: { onInput(text: string): void; onResize?(size: Size): void }): Promise<Lease>;
+  /**
+   * Takes the terminal over. An earlier lease waits until this one is closed. `onReturn` says that a program or the
+   * shell has had the terminal, and that the modes which the plugin had set are off.
+   */
+  open(listener: { onInput(text: string): void; onResize?(size: Size): void; onReturn?(): void }): Promise<Lease>;
   /** Asks for one line. */
   ask(question: string): Promise<string>;
 }
@@ -89,6 +94,8 @@ export interface ModelService {
   describe(
     request: Pick<CompletionRequest, "model" | "preferred"> & { promptTokens?: number; quick?: boolean },
   ): Promise<ModelFacts>;
+  /** Asks a provider for its models, as `provider/name`. jig's default among them comes first. */
+  list(provider: string): Promise<string[]>;
 }
 
 /** Reads and writes stored conversations. */
@@ -113,6 +120,8 @@ export interface CommandService {
   run(name: string, args?: Record<string, unknown>): Promise<unknown>;
   /** Runs it as `run` does, but gives what the agent's tool would: its plain text, and its exit status. */
   text(name: string, args?: Record<string, unknown>): Promise<{ text?: string; exitCode: number }>;
+  /** Runs `jig WORDS…` with no terminal. Only in a command that the user typed, with `command:*` and `agent`. */
+  runLine(words: string[], input?: string): Promise<Finished>;
 }
 
 /** Changes the user's own set-up. It takes effect when jig next starts. */
@@ -145,6 +154,10 @@ export interface AgentHandle {
 export interface AgentService {
   /** `onEvent` gets every event in order, and the turn waits when it falls far behind. */
   start(setup: ChildSetup & { onEvent?(event: AgentEvent): void | Promise<void> }): Promise<AgentHandle>;
-  /** The agents that can be named, and the slash commands that manifests declare. */
-  catalog(): Promise<Record<"agents" | "slash", { name: string; description: string }[]>>;
+  /** The agents that can be named, the slash commands that manifests declare, all commands, and the plugins. */
+  catalog(): Promise<
+    Record<"agents" | "slash" | "commands", { name: string; description: string }[]> & {
+      plugins: { name: string; builtin: boolean }[];
+    }
+  >;
 }

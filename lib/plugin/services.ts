@@ -101,7 +101,7 @@ export function contextFor(call: Call): Context | AgentContext {
     terminal: lazy("terminal", ["open", "ask"], () => consoleOf(call).terminal),
     model: lazy(
       "model",
-      ["complete", "describe"],
+      ["complete", "describe", "list"],
       async () => (await import("./services/model.ts")).modelService(call),
     ),
     sessions: lazy(
@@ -119,6 +119,15 @@ export function contextFor(call: Call): Context | AgentContext {
       list: () => Promise.resolve(host.commands.filter((spec) => mayRun(spec.name))),
       run: async (command, args) => (await runCommand(command, args)).data,
       text: (command, args) => runCommand(command, args, { terminal: false, color: false, columns: Infinity }),
+      
+      async runLine(words, input) {
+        // It reaches the core's commands too, so it takes a grant that is shown as full authority.
+["command:*", "agent"].forEach(need);
+        consoleOf(call);
+        const [program, ...args] = [...host.builtins.command, ...words];
+        const env = workspace.env as Record<string, string>;
+        return await host.processes.run({ program, args, cwd: workspace.cwd, env, input, signal });
+      },
     },
     async permits(tool, inputs) {
       need("permits");

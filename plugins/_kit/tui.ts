@@ -1,6 +1,7 @@
-// pi-tui's `Terminal`, over the host's lease. pi-tui costs about 100 ms to load, so import this file lazily.
-import { StdinBuffer, type Terminal } from "@earendil-works/pi-tui";
-import type { Size, TerminalService } from "jig";
+// pi-tui's `Terminal`, over the host's lease. The whole of pi-tui costs about 100 ms to load, so import it lazily.
+import type { Terminal } from "@earendil-works/pi-tui";
+import { StdinBuffer } from "@earendil-works/pi-tui/dist/stdin-buffer.js";
+import type { Lease, Size, TerminalService } from "jig";
 import { plain } from "./controls.ts";
 
 /** How long a lone ESC waits for the rest of a sequence, which a slow link may have split. */
@@ -9,7 +10,10 @@ const ESCAPE_MS = 30;
 const SPELLINGS = new Map([["\x1b[1~", "\x1b[H"], ["\x1b[4~", "\x1b[F"]]);
 
 /** Takes the terminal over, for a `TuiAltScreen` or a `TuiMainScreen`. Disposing of the result gives it back. */
-export async function leaseTerminal(service: TerminalService): Promise<Terminal & AsyncDisposable> {
+export async function leaseTerminal(
+  service: TerminalService,
+  onReturn?: () => void,
+): Promise<Terminal & Pick<Lease, "suspend"> & AsyncDisposable> {
   const keys = new StdinBuffer({ escapeTimeout: ESCAPE_MS });
   let listener: { onInput(key: string): void; onResize(): void } | undefined;
   let resized: Size | undefined;
@@ -22,6 +26,7 @@ export async function leaseTerminal(service: TerminalService): Promise<Terminal 
   const lease = await service.open({
     // An empty text is half of a character, which pi-tui would take for a key.
     onInput: (text) => void (text && keys.process(text)),
+    onReturn,
     onResize(size) {
       resized = size;
       listener?.onResize();
@@ -39,6 +44,7 @@ export async function leaseTerminal(service: TerminalService): Promise<Terminal 
       listener = undefined;
       write("\x1b[?2004l");
     },
+    suspend: lease.suspend,
     drainInput: () => Promise.resolve(),
     write,
     get columns() {

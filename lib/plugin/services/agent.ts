@@ -41,7 +41,10 @@ export function agentService({ host, conversation: parent, console }: Call): Age
     async catalog() {
       const { profiles } = await findProfiles(host.workspace);
       const slash = host.plugins.flatMap(({ manifest }) => manifest.slash ?? []);
-      return { agents: profiles.map(({ name, description }) => ({ name, description })), slash };
+      const brief = ({ name, description }: { name: string; description: string }) => ({ name, description });
+      const commands = [...host.builtins.core ?? [], ...host.commands].filter(({ hidden }) => !hidden).map(brief);
+      const plugins = host.plugins.map(({ manifest, folder }) => ({ name: manifest.name, builtin: !folder }));
+      return { agents: profiles.map(brief), slash, commands, plugins };
     },
   };
 }

@@ -1,5 +1,7 @@
 import { rootOf } from "../../agent/conversation.ts";
+import { loadWorkspace } from "../../config/workspace.ts";
 import { complete } from "../../model/complete.ts";
+import { listModels } from "../../model/list.ts";
 import { contextWindowOf, costOf } from "../../model/prices.ts";
 import { chooseModel, mustHaveKey } from "../../model/providers.ts";
 import { addSpend, type AssistantMessage, noUsage, type Spend } from "../../session/message.ts";
@@ -28,6 +30,9 @@ export function modelService({ host: { workspace }, conversation, signal, warn }
       const message: AssistantMessage = { role: "assistant", content: text, model: model.id, usage, costUsd };
       return { message: { ...message, reasoning: reasoning || undefined, interrupted: !finish || undefined }, finish };
     },
+
+    // Read afresh, since the provider may have been added a moment ago.
+    list: async (provider) => listModels(await loadWorkspace(workspace.cwd, workspace.env), provider),
 
     async describe({ model: asked, preferred, promptTokens: input = 0, quick }) {
       const model = await chooseModel(workspace, asked, preferred ?? conversation?.model.spec);

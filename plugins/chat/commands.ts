@@ -1,0 +1,118 @@
+// `/commands`: the chat's own, then prompts and skills, which the agent expands, then every command of jig.
+import { didYouMean, JigError } from "../_kit/error.ts";
+import { splitWords } from "../_kit/words.ts";
+import type { Chat } from "./chat.ts";
+import type { Named } from "./complete.ts";
+import { browse, editDraft, help, searchHistory } from "./menus/messages.ts";
+import { pickModel } from "./menus/models.ts";
+import { archive, resume, rewind } from "./menus/sessions.ts";
+import { permissions, pickTheme, settings, switchMode } from "./menus/settings.ts";
+import { restart, switchTo } from "./session.ts";
+import type { Effect } from "./state.ts";
+
+interface Own {
+  description: string;
+  /** It cannot run during a turn. */
+  idle?: boolean;
+  run(chat: Chat, rest: string): unknown;
+}
+
+const OWN: Record<string, Own> = {
+  help: { description: "Show the keys", run: help },
+  model: { description: "Go on with another model", idle: true, run: pickModel },
+  mode: { description: "Switch between build and plan, or to a named agent", idle: true, run: switchMode },
+  resume: { description: "Go on with a stored conversation", idle: true, run: resume },
+  clear: {
+    description: "Start a new conversation",
+    idle: true,
+    run: (chat) => switchTo(chat, undefined, "New conversation"),
+  },
+  archive: { description: "Name this conversation, and start a new one", idle: true, run: archive },
+  rewind: { description: "Go back to an earlier message", idle: true, run: rewind },
+  compact: {
+    description: "Summarise the conversation, to make room",
+    idle: true,
+    run: (chat, rest) => say(chat, `/compact ${rest}`.trim()),
+  },
+  copy: { description: "Copy the last reply, as Markdown", run: copyReply },
+  browse: { description: "Read and copy earlier messages", run: browse },
+  history: { description: "Search what you have typed", run: searchHistory },
+  editor: { description: "Write the message in $EDITOR", run: editDraft },
+  permissions: { description: "List the rules, revoke one, or explain a shell command", idle: true, run: permissions },
+  settings: { description: "Providers, tools, skills and more", idle: true, run: settings },
+  theme: { description: "Change the colours", run: pickTheme },
+  exit: { description: "Leave", run: (chat) => chat.done.resolve() },
+};
+const OTHER_NAMES: Record<string, string> = { new: "clear", quit: "exit", config: "settings", sessions: "resume" };
+/** These change what the agent was started with. */
+const CHANGES_SET_UP = ["permission", "trust", "config", "auth", "hook", "skill"];
+
+type Entry = Named & { by: "chat" | "agent" | "jig" };
+const FRESH_MS = 30_000;
+let known: { at: number; entries: Promise<Entry[]> } | undefined;
+
+function say(chat: Chat, text: string): void {
+  chat.dispatch({ type: "say", typed: { text, shown: text, attach: [] } });
+}
+
+function copyReply(chat: Chat): void {
+  const { lastReply } = chat.state;
+  if (lastReply) chat.copy(lastReply);
+  chat.toast(lastReply ? "Copied the last reply." : "There is no reply yet.");
+}
+
+async function findCommands({ context, link }: Chat): Promise<Entry[]> {
+  // A plugin that is turned off adds nothing.
+  const listed = (name: string): Promise<Named[]> => context.commands.run(name).catch(() => []) as Promise<Named[]>;
+  const [{ slash, commands }, prompts, aliases, { skills }] = await Promise.all([
+    context.agent.catalog(),
+    listed("slash list"),
+    listed("alias names"),
+    link.agent.then((agent) => agent.state()),
+  ]);
+  const words = commands.map(({ name, description }) => ({ name: name.split(" ")[0], description }));
+  const entries: Entry[] = [
+    ...Object.entries(OWN).map(([name, { description }]) => ({ name, description, by: "chat" as const })),
+    ...[...slash, ...prompts, ...skills].map((entry) => ({ ...entry, by: "agent" as const })),
+    ...[...words, ...aliases].filter(({ name }) => name !== "chat").map((entry) => ({ ...entry, by: "jig" as const })),
+  ];
+  return Map.groupBy(entries, ({ name }) => name).values().map(([first]) => first).toArray();
+}
+
+export function listCommands(chat: Chat): Promise<Entry[]> {
+  if (!known || Date.now() - known.at > FRESH_MS) known = { at: Date.now(), entries: findCommands(chat) };
+  return known.entries;
+}
+
+export async function runCommand(
+  chat: Chat,
+  { name, rest, typed }: Extract<Effect, { type: "command" }>,
+): Promise<void> {
+  const ownName = !rest && Object.hasOwn(OTHER_NAMES, name) ? OTHER_NAMES[name] : name;
+  const own = Object.hasOwn(OWN, ownName) ? OWN[ownName] : undefined;
+  if (own?.idle && chat.state.turn) {
+    if (typed) chat.composer.restore(typed.text);
+    return chat.toast(`/${name} must wait for the turn to end.`);
+  }
+  if (own) return void await own.run(chat, rest);
+
+  const find = async (): Promise<Entry | undefined> => (await listCommands(chat)).find((entry) => entry.name === name);
+  const by = (await find() ?? (known = undefined, await find()))?.by;
+  if (by === "agent") return chat.dispatch({ type: "say", typed: typed! });
+  if (by || chat.context.reserved.includes(name)) return await runJig(chat, name, rest);
+  chat.composer.restore(typed!.text);
+  const hint = didYouMean(`/${name}`, (await listCommands(chat)).map(({ name }) => `/${name}`));
+  throw new JigError("usage", `There is no command /${name}.${hint} To send it as text, start with a space.`);
+}
+
+async function runJig(chat: Chat, name: string, rest: string): Promise<void> {
+  chat.print({ kind: "user", text: `/${name} ${rest}` });
+  const { code, stdout, stderr } = await chat.context.commands.runLine([name, ...splitWords(rest, chat.context)]);
+  if (stdout.trim()) chat.print({ kind: "output", text: stdout });
+  if (stderr.trim() || code) {
+    chat.print({ kind: code ? "error" : "note", text: stderr.trim() || `Exit status ${code}.` });
+  }
+  if (code || !CHANGES_SET_UP.includes(name) || /^(list|ls|show|check|get)\b/.test(rest)) return;
+  if (chat.state.turn) chat.toast("A change applies from the next conversation.");
+  else await restart(chat);
+}

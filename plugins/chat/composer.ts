@@ -1,0 +1,129 @@
+// The editor. pi-tui's does the editing; it turns tabs into spaces and drops controls, so pastes are kept here.
+import type { AutocompleteProvider, TUI } from "@earendil-works/pi-tui";
+import { Editor } from "@earendil-works/pi-tui/dist/components/editor.js";
+import { count } from "../_kit/text.ts";
+import type { Key } from "./state.ts";
+import { safe } from "./view/text.ts";
+import type { Theme } from "./view/theme.ts";
+
+const FOLD_LINES = 10;
+const FOLD_CHARS = 1000;
+const MARKER = /\[pasted #\d+: [\d,]+ \w+\]/g;
+/** As many as the editor keeps for Up. Ctrl+R searches them all. */
+const RECENT = 100;
+const PASTE_START = "\x1b[200~", PASTE_END = "\x1b[201~";
+
+export interface ComposerSetup {
+  terminal: { rows: number };
+  theme(): Theme;
+  completer: AutocompleteProvider;
+  history: string[];
+  redraw(): void;
+  onChange(): void;
+  onSubmit(text: string, shown: string): void;
+}
+
+export class Composer {
+  readonly #editor: Editor;
+  /** By the marker. */
+  readonly #pastes = new Map<string, string>();
+  /** Texts that the editor shows otherwise than they are, by how it shows them. */
+  readonly #altered = new Map<string, string>();
+  /** The editor trims what it submits, but a leading space is what keeps `/` and `!` from being commands. */
+  #indent = "";
+
+  constructor({ terminal, theme, completer, history, redraw, onChange, onSubmit }: ComposerSetup) {
+    const muted = (text: string): string => theme().muted(text),
+      accent = (text: string): string => theme().accent(text);
+    const selectList = {
+      selectedPrefix: accent,
+      selectedText: accent,
+      description: muted,
+      scrollInfo: muted,
+      noMatch: muted,
+    };
+    // These two are all that the editor uses of a screen.
+    const screen = { terminal, requestRender: redraw } as unknown as TUI;
+    const editor = this.#editor = new Editor(screen, { borderColor: muted, selectList }, { autocompleteMaxVisible: 8 });
+    editor.focused = true;
+    editor.setAutocompleteProvider(completer);
+    for (const text of history.slice(-RECENT)) editor.addToHistory(this.#fold(text));
+    editor.onChange = onChange;
+    editor.onSubmit = (shown) => {
+      if (!shown) return;
+      editor.addToHistory(shown);
+      onSubmit(this.#expand(this.#indent + shown), this.#indent + shown);
+    };
+  }
+
+  /** The draft as the model would get it. */
+  get text(): string {
+    return this.#expand(this.#editor.getText());
+  }
+
+  set text(text: string) {
+    this.#editor.setText(this.#fold(text));
+  }
+
+  get draft(): Key["draft"] {
+    const shown = this.#editor.getText();
+    if (this.#editor.isShowingAutocomplete()) return "completing";
+    return !shown ? "empty" : shown.match(MARKER)?.some((marker) => this.#pastes.has(marker)) ? "folded" : "text";
+  }
+
+  render(columns: number): string[] {
+    return this.#editor.render(columns);
+  }
+
+  press(data: string): void {
+    const editor = this.#editor;
+    if (data.startsWith(PASTE_START)) {
+      // A terminal sends the ends of pasted lines as Enter would.
+      const text = data.slice(PASTE_START.length, -PASTE_END.length).replace(/\r\n?/g, "\n");
+      return editor.insertTextAtCursor(this.#fold(text));
+    }
+    const { line, col } = editor.getCursor(), lines = editor.getLines();
+    const marker = data === "\x7f" && lines[line].slice(0, col).match(MARKER)?.at(-1);
+    const times = marker && lines[line].endsWith(marker, col) ? marker.length : 1;
+    this.#indent = /^ */.exec(lines[0])![0];
+    for (let i = 0; i < times; i++) editor.handleInput(data);
+  }
+
+  /** Puts `text` before the draft. */
+  restore(text: string): void {
+    this.#editor.setText([this.#fold(text), this.#editor.getText()].filter(Boolean).join("\n"));
+  }
+
+  clear(): void {
+    this.#editor.addToHistory(this.#editor.getText());
+    this.#editor.setText("");
+  }
+
+  unfold(): void {
+    this.#editor.setText(
+      this.#editor.getText().replace(MARKER, (marker) => this.#show(this.#pastes.get(marker) ?? marker)),
+    );
+  }
+
+  #show(text: string): string {
+    const shown = safe(text);
+    if (shown !== text && text.trim()) this.#altered.set(shown.trim(), text.trim());
+    return shown;
+  }
+
+  #fold(text: string): string {
+    const lines = text.replace(/\n$/, "").split("\n").length;
+    if (lines <= FOLD_LINES && text.length <= FOLD_CHARS) return this.#show(text);
+    const marker = `[pasted #${this.#pastes.size + 1}: ${
+      lines > 1 ? count(lines, "line") : count(text.length, "character")
+    }]`;
+    this.#pastes.set(marker, text);
+    return marker;
+  }
+
+  #expand(shown: string): string {
+    let text = shown;
+    for (const [altered, original] of this.#altered) text = text.split(altered).join(original);
+    return text.replace(MARKER, (marker) => this.#pastes.get(marker) ?? marker);
+  }
+}

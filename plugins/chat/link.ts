@@ -1,0 +1,66 @@
+// The chat's hold on the agent. Settings apply by starting the agent again on the same session.
+import type { AgentEvent, AgentHandle, ChildSetup, Context } from "jig";
+
+export interface Settings {
+  theme: string;
+  bell: boolean;
+}
+export type ChatContext = Context<Settings>;
+
+export interface Args {
+  prompt: string[];
+  model?: string;
+  agent?: string;
+  allow: string[];
+  deny: string[];
+  "allow-all": boolean;
+  continue: boolean;
+  session?: string;
+  resume: boolean;
+}
+
+export class Link {
+  readonly #context: ChatContext;
+  readonly #args: Args;
+  readonly #onEvent: (event: AgentEvent) => Promise<void>;
+  #handle: AgentHandle | undefined;
+  #ready = Promise.withResolvers<AgentHandle>();
+
+  constructor(context: ChatContext, args: Args, onEvent: (event: AgentEvent) => Promise<void>) {
+    [this.#context, this.#args, this.#onEvent] = [context, args, onEvent];
+  }
+
+  /** Waits while no agent is running, so that what is typed meanwhile is delivered in order. */
+  get agent(): Promise<AgentHandle> {
+    return this.#ready.promise;
+  }
+
+  get current(): AgentHandle | undefined {
+    return this.#handle;
+  }
+
+  /** `greet` runs before any of the new agent's events, and before it gets any command. */
+  async start(setup: ChildSetup, grants: string[], greet: (agent: AgentHandle) => Promise<void>): Promise<void> {
+    const { allow, deny, "allow-all": allowAll } = this.#args;
+    const greeted = Promise.withResolvers<void>();
+    // A session has one writer at a time. Any other start leaves the old agent in place if it fails.
+    if (setup.session && this.#handle?.sessionId === setup.session) await this.close();
+    const handle = await this.#context.agent.start({
+      ...setup,
+      rules: { allow: [...allow, ...grants], deny, allowAll },
+      interactive: true,
+      forms: true,
+      onEvent: (event) => greeted.promise.then(() => this.#onEvent(event)),
+    });
+    await this.close();
+    this.#handle = handle;
+    await greet(handle).finally(() => (greeted.resolve(), this.#ready.resolve(handle)));
+  }
+
+  async close(): Promise<void> {
+    const handle = this.#handle;
+    if (!handle) return;
+    [this.#handle, this.#ready] = [undefined, Promise.withResolvers()];
+    await handle.close();
+  }
+}

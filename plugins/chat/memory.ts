@@ -1,0 +1,70 @@
+// What the chat keeps between runs: what was typed, each project's unsent draft, and the names of sessions.
+import { messageOf } from "../_kit/error.ts";
+import { openStore, type Store } from "../_kit/store.ts";
+
+const MAX_HISTORY = 500;
+/** The file is rewritten for every message, so old entries go when it holds this many characters. */
+const MAX_HISTORY_SIZE = 2_000_000;
+
+export class Memory {
+  readonly #history: Store<{ entries: string[] }>;
+  readonly #drafts: Store<{ drafts: Record<string, string> }>;
+  readonly names: Store<{ names: Record<string, string> }>;
+  readonly #project: string;
+  readonly #warn: (text: string) => void;
+  readonly #warned = new Set<string>();
+  #draft = "";
+  #saving: Promise<unknown> = Promise.resolve();
+
+  /** A file that cannot be used is reported once and left alone; the chat goes on without it. */
+  constructor(folder: string, project: string, warn: (text: string) => void) {
+    this.#history = openStore(`${folder}/history.json`, 1, () => ({ entries: [] }));
+    this.#drafts = openStore(`${folder}/drafts.json`, 1, () => ({ drafts: {} }));
+    this.names = openStore(`${folder}/names.json`, 1, () => ({ names: {} }));
+    [this.#project, this.#warn] = [project, warn];
+  }
+
+  /** Oldest first. */
+  history(): string[] {
+    return this.#read(this.#history)?.entries.filter((entry) => typeof entry === "string") ?? [];
+  }
+
+  draft(): string {
+    return this.#draft = `${this.#read(this.#drafts)?.drafts[this.#project] ?? ""}`;
+  }
+
+  remember(text: string): void {
+    this.#save(this.#history, (stored) => {
+      let size = 0;
+      stored.entries = [...stored.entries.filter((entry) => entry !== text), text].slice(-MAX_HISTORY).reverse()
+        .filter((entry, i) => (size += entry.length) <= MAX_HISTORY_SIZE || !i).reverse();
+    });
+  }
+
+  /** Resolves when all that was asked for so far is on disk. */
+  async keepDraft(text: string): Promise<void> {
+    if (text !== this.#draft) {
+      this.#save(this.#drafts, ({ drafts }) => text ? drafts[this.#project] = text : delete drafts[this.#project]);
+    }
+    this.#draft = text;
+    await this.#saving;
+  }
+
+  #read<T>(store: Store<T>): T | undefined {
+    try {
+      return store.read();
+    } catch (error) {
+      this.#report(error);
+    }
+  }
+
+  #save<T>(store: Store<T>, change: (value: T) => unknown): void {
+    this.#saving = this.#saving.then(() => store.update(change)).catch((error) => this.#report(error));
+  }
+
+  #report(error: unknown): void {
+    const text = messageOf(error);
+    if (!this.#warned.has(text)) this.#warn(text);
+    this.#warned.add(text);
+  }
+}

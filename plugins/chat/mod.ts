@@ -1,0 +1,40 @@
+import type { AgentContext, FormField, Plugin } from "jig";
+import { JigError } from "../_kit/error.ts";
+import type { Args, ChatContext, Settings } from "./link.ts";
+
+type Questions = { questions: (FormField & { multi_select?: boolean })[] };
+
+async function ask({ questions }: Questions, context: AgentContext<Settings>): Promise<string> {
+  const values = await context.inquire(questions.map((field) => ({ ...field, multiple: field.multi_select })));
+  if (!values) throw new JigError("refused", "The user chose not to answer.");
+  return JSON.stringify({
+    answers: Object.fromEntries(questions.map(({ question }, i) => [question, values[i]?.join(", ") ?? ""])),
+  });
+}
+
+/** With nobody to talk to, a chat is one `jig run`. Gives its exit status. */
+async function answerOnce({ prompt, ...flags }: Args, { commands, io }: ChatContext): Promise<number> {
+  const words = Object.entries(flags).flatMap(([name, value]) =>
+    value === true ? `--${name}` : [value || []].flat().map((item) => `--${name}=${item}`)
+  );
+  const { code, stdout, stderr } = await commands.runLine(["run", ...words, "--", ...prompt], await io!.input());
+  io!.print(stdout);
+  if (stderr) io!.note(stderr);
+  return code;
+}
+
+async function chat(args: Args, context: ChatContext): Promise<number> {
+  const { io } = context;
+  if (!io?.view) throw new JigError("usage", "The chat is for people. Programs use `jig run --json`.");
+  if ([args.continue, args.session, args.resume].filter(Boolean).length > 1) {
+    throw new JigError("usage", "Give only one of --continue, --session and --resume.");
+  }
+  if (io.interactive && io.view.terminal) return await (await import("./chat.ts")).runChat(args, context), 0;
+  if (args.resume) throw new JigError("usage", "Picking a session needs a terminal. Name one with --session.");
+  return await answerOnce(args, context);
+}
+
+export default {
+  commands: { chat: { run: chat, exitCode: (code: number) => code } },
+  tools: { Ask: { run: ask } },
+} satisfies Plugin<Settings>;

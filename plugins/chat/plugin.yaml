@@ -1,0 +1,64 @@
+name: chat
+description: Talk with the agent in the terminal
+api: 1
+group: Agent
+permissions:
+  read: [$PROJECT]
+  env: [COLORTERM]
+  run: [$EDITOR]
+  host: [terminal, agent, model, sessions, config, "command:*"]
+settings:
+  theme:
+    enum: [terminal, dark, light, dracula, gruvbox, monokai, nord]
+    default: terminal
+    description: The colours. "terminal" is the terminal's own palette.
+  bell:
+    type: boolean
+    default: true
+    description: Ring the bell when a question waits or a long turn ends.
+commands:
+  - name: chat
+    aliases: [ai]
+    description: Talk with the agent
+    help: Inside, ? lists the keys and / the commands. Without a terminal it answers once, as `jig run` does.
+    args: [{ name: prompt, variadic: true, description: The first message }]
+    flags:
+      - { name: model, short: m, type: string, description: "As provider/name[+key=value]" }
+      - { name: agent, type: string, value: NAME, description: "plan, or one that `jig agent` lists" }
+      - { name: allow, type: string, value: RULE, variadic: true, description: Allow it without asking }
+      - { name: deny, type: string, value: RULE, variadic: true, description: Never allow it }
+      - { name: allow-all, description: Allow all that no rule denies }
+      - { name: continue, short: c, description: Go on with the project's latest session }
+      - { name: session, type: string, value: ID, description: "Go on with this session, by its id or its name" }
+      - { name: resume, short: r, description: Pick a session to go on with }
+tools:
+  - name: Ask
+    description: >-
+      Put up to four multiple-choice questions to the user, when a decision is theirs to make.
+      They can always answer in their own words.
+    effect: none
+    needs_forms: true
+    timeout: 86400
+    parameters:
+      type: object
+      required: [questions]
+      properties:
+        questions:
+          type: array
+          minItems: 1
+          maxItems: 4
+          items:
+            type: object
+            required: [question, options]
+            properties:
+              question: { type: string }
+              header: { type: string, description: A word or two }
+              multi_select: { type: boolean }
+              options:
+                type: array
+                minItems: 2
+                maxItems: 4
+                items:
+                  type: object
+                  required: [label]
+                  properties: { label: { type: string }, description: { type: string } }

@@ -1,0 +1,105 @@
+// How a conversation begins, changes and ends.
+import type { AgentHandle, ChildSetup } from "jig";
+import { kindOf } from "../_kit/error.ts";
+import { isInside } from "../_kit/path.ts";
+import { dollars, parseJson } from "../_kit/text.ts";
+import type { Chat } from "./chat.ts";
+import type { Args } from "./link.ts";
+import { permissionMode } from "./view/live.ts";
+import { loadMarkdown } from "./view/markdown.ts";
+
+export function sessionNamed({ memory }: Chat, name: string): string | undefined {
+  return Object.entries(memory.names.read().names).find(([, own]) => own === name)?.[0];
+}
+
+export async function begin(chat: Chat, args: Args): Promise<void> {
+  const { model, agent } = args;
+  const session = args.resume
+    ? await (await import("./menus/sessions.ts")).pickSession(chat)
+    : args.session
+    ? sessionNamed(chat, args.session) ?? args.session
+    : args.continue
+    ? "latest"
+    : undefined;
+  const start = (model?: string): Promise<void> =>
+    chat.link.start({ model, agent, session }, [], async (handle) => {
+      await printOpening(chat, handle);
+      await replay(chat, handle);
+    });
+  try {
+    await start(model);
+  } catch (error) {
+    const chosen = kindOf(error) === "no_model" && await (await import("./menus/models.ts")).setUp(chat);
+    if (!chosen) throw error;
+    await start(chosen);
+  }
+  if (args.prompt.length) chat.submit(args.prompt.join(" "));
+}
+
+/** In a jig of its own, so that the plugin's worker does not stay in memory. */
+async function instructions({ context }: Chat): Promise<string> {
+  const { stdout } = await context.commands.runLine(["rules", "--json"]);
+  const { sources = [] } = Object(parseJson(stdout)) as { sources?: { name: string; tokens?: number }[] };
+  return sources.filter(({ tokens }) => tokens).map(({ name }) => name).join(", ");
+}
+
+async function printOpening(chat: Chat, handle: AgentHandle): Promise<void> {
+  const { cwd, home, io, agent: agents } = chat.context;
+  const [agent, { plugins }, files] = await Promise.all([handle.state(), agents.catalog(), instructions(chat)]);
+  const added = plugins.filter(({ builtin }) => !builtin).map(({ name }) => name);
+  const facts: [string, string][] = [
+    ["model", agent.model],
+    ["folder", isInside(cwd, home) && home !== "/" ? `~${cwd.slice(home.length)}` : cwd],
+    ["mode", `${agent.agent}; ${permissionMode(agent).replace("asks", "asks before it edits or runs")}`],
+    ["instructions", files || "none"],
+    ["plugins", [`${plugins.length - added.length} built in`, ...added].join(", ")],
+  ];
+  chat.print({ kind: "opening", title: `jig ${io!.version}`, facts });
+  chat.dispatch({ type: "measured", agent });
+}
+
+async function replay(chat: Chat, handle: AgentHandle): Promise<void> {
+  const messages = await handle.history();
+  if (messages.length) await loadMarkdown();
+  chat.dispatch({ type: "replay", messages });
+}
+
+export async function showAfresh(chat: Chat): Promise<void> {
+  chat.print({ kind: "opening", title: "The conversation now", facts: [] });
+  await replay(chat, await chat.link.agent);
+}
+
+/** Leaves the conversation for a stored one, or for a new one. What was allowed for the old one ends with it. */
+export async function switchTo(chat: Chat, session: string | undefined, title: string): Promise<void> {
+  const { agent, model } = chat.state.agent ?? {};
+  await chat.link.start({ session, agent, model: session ? undefined : model }, [], async (handle) => {
+    chat.dispatch({ type: "left" });
+    chat.print({ kind: "opening", title, facts: [] });
+    await replay(chat, handle);
+    chat.dispatch({ type: "measured", agent: await handle.state() });
+  });
+}
+
+/** Applies changed settings. If they do not work, the chat ends with the reason: the session is safe on disk. */
+export async function restart(chat: Chat, change: ChildSetup = {}): Promise<void> {
+  const old = await chat.link.agent, { model, agent } = await old.state();
+  const session = (await old.history()).length ? old.sessionId : undefined;
+  const start = (setup: ChildSetup): Promise<void> =>
+    chat.link.start({ session, model, agent, ...setup }, chat.state.grants, async (handle) => {
+      chat.dispatch({ type: "measured", agent: await handle.state() });
+    });
+  await start(change).catch(async (error) => {
+    if (!chat.link.current) await start({}).catch(chat.done.reject);
+    throw error;
+  });
+}
+
+export async function farewell(chat: Chat): Promise<void> {
+  const handle = chat.link.current;
+  if (!handle) return;
+  await chat.link.close();
+  if (!(await handle.history()).length) return;
+  const { costUsd } = await handle.state();
+  const text = `Cost: ${dollars(costUsd)}\nResume with: jig chat --session ${handle.sessionId}`;
+  chat.print({ kind: "output", text });
+}

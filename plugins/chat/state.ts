@@ -1,0 +1,156 @@
+// All that the chat knows, what can happen to it, and what it can ask the outside world to do.
+import type { AgentCommand, AgentEvent, AgentState, Attachment, FormField, Question, StoredMessage } from "jig";
+
+/** A message of the user's. */
+export interface Typed {
+  /** What the model gets. */
+  text: string;
+  /** The same with its pastes folded. */
+  shown: string;
+  attach: Attachment[];
+}
+
+export interface Call {
+  id: string;
+  tool: string;
+  title: string;
+  /** Unknown in a conversation that was read back. */
+  since?: number;
+  /** The end of what it has printed so far. */
+  output: string;
+}
+
+/** Something finished. It is printed once, into the terminal's scrollback, and the state does not keep it. */
+export type Block =
+  | { kind: "opening"; title: string; facts: [label: string, text: string][] }
+  | { kind: "user" | "reply" | "reasoning" | "note" | "warning" | "error" | "output"; text: string }
+  | { kind: "tool"; tool: string; title: string; text: string; failed: boolean; diff?: string; ms?: number };
+
+export interface Turn {
+  since: number;
+  /** The message that began it, until it is safely stored. */
+  prompt?: Typed;
+  /** The reply so far: the part that is printed, and the part that may still change its looks. */
+  printed: string;
+  pending: string;
+  reasoning: string;
+  /** Whether this step's reasoning has been printed. */
+  reasoned: boolean;
+  calls: Call[];
+  retry?: { reason: string; attempt: number; attempts: number; until: number };
+  stopping?: boolean;
+}
+
+export interface Item {
+  label: string;
+  detail?: string;
+  value: string;
+}
+
+export interface Page {
+  title: string;
+  text: string;
+  format?: "markdown" | "diff";
+}
+
+/** What a menu has open in place of the editor. A `free` list also takes whatever is typed. */
+export type Panel =
+  | { kind: "list"; title: string; items: Item[]; index: number; free?: boolean; hint?: string }
+  | { kind: "input"; title: string; secret?: boolean; hint?: string }
+  | { kind: "viewer"; pages: Page[]; index: number };
+
+/** What the agent waits for. `writing` is set while the user words a note or an answer. */
+export type Request =
+  & { id: string; index: number; writing?: boolean }
+  & ({ kind: "approval"; question: Question } | { kind: "form"; fields: FormField[]; at: number; values: string[][] });
+
+export interface State {
+  agent?: AgentState;
+  turn?: Turn;
+  waiting: (Typed & { id: string })[];
+  /** The first is on screen. */
+  requests: Request[];
+  panel?: Panel;
+  /** The text of the one-line field that panels and requests share. */
+  field: string;
+  /** How far the open viewer or request is scrolled. */
+  scroll: number;
+  /** Until this time, Enter answers no request. */
+  guardedUntil: number;
+  /** By plugin. */
+  statuses: Record<string, string>;
+  /** The latest things that were printed only in part. */
+  folded: Page[];
+  /** The rules that were allowed for this session. */
+  grants: string[];
+  lastReply: string;
+  toast?: { text: string; until: number };
+  /** The key that was pressed last, for those that count twice. */
+  lastKey?: { name: string; at: number };
+}
+
+export interface Key {
+  type: "key";
+  /** Such as `ctrl+c`; empty for a paste. */
+  name: string;
+  /** As the terminal sent it. */
+  data: string;
+  draft: "empty" | "text" | "folded" | "completing";
+  /** How many lines of the open viewer or request do not fit. */
+  overflow: number;
+}
+
+export type Action =
+  | Key
+  /** A line from the editor: a message, a `/command` or a `!command`. */
+  | { type: "submit"; typed: Typed }
+  /** A message for the agent, whatever it starts with. */
+  | { type: "say"; typed: Typed }
+  | { type: "event"; event: AgentEvent }
+  /** A conversation begins, or is shown afresh. */
+  | { type: "replay"; messages: StoredMessage[] }
+  | { type: "measured"; agent: AgentState }
+  | { type: "refused"; command: AgentCommand; kind: string; message: string; typed?: Typed }
+  | { type: "taken_back"; id: string }
+  | { type: "open"; panel: Panel }
+  | { type: "field"; text: string }
+  | { type: "revoke"; rule: string }
+  | { type: "toast"; text: string }
+  /** The conversation gives way to another. */
+  | { type: "left" }
+  | { type: "tick" };
+
+export type Effect =
+  | { type: "print"; block: Block }
+  | { type: "send"; command: AgentCommand; typed?: Typed }
+  /** Hands a key to the editor or to the field. */
+  | { type: "edit" | "edit_field"; data: string }
+  /** Puts text into the editor, before what is there. */
+  | { type: "restore"; text: string }
+  /** Runs a `/command`. `typed` is absent if a key stands for it. */
+  | { type: "command"; name: string; rest: string; typed?: Typed }
+  /** The panel has closed, with a choice or without. */
+  | { type: "closed"; value?: string }
+  | { type: "copy"; text: string }
+  | { type: "clear_draft" | "unfold" | "clear_field" | "measure" | "reload" | "bell" | "suspend" | "quit" };
+
+/** One update under way. `state` is a shallow copy: its fields are replaced, and never changed in place. */
+export interface Step {
+  state: State;
+  effects: Effect[];
+  now: number;
+}
+
+export function initialState(): State {
+  return {
+    waiting: [],
+    requests: [],
+    field: "",
+    scroll: 0,
+    guardedUntil: 0,
+    statuses: {},
+    folded: [],
+    grants: [],
+    lastReply: "",
+  };
+}

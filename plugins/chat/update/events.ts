@@ -1,0 +1,173 @@
+// What the agent's events, and the messages of a stored conversation, do to the state.
+import type { AgentEvent, AssistantMessage, Result, StoredMessage, ToolCall } from "jig";
+import { count } from "../../_kit/text.ts";
+import { settledLength } from "../fences.ts";
+import type { Call, Request, Step, Turn } from "../state.ts";
+import { dropRequest, freshTurn, print, refocus } from "./step.ts";
+
+/** After a turn this long, the user has probably looked away. */
+const LONG_TURN_MS = 10_000;
+/** Of a running command's output, only the end is in view. */
+const LIVE_OUTPUT = 4000;
+/** Terminals keep a few thousand lines, so printing more of a resumed conversation would only take time. */
+const MAX_REPLAYED = 2000;
+
+function changeTurn({ state, now }: Step, change: Partial<Turn>): Turn {
+  return state.turn = { ...state.turn ?? freshTurn(now), ...change };
+}
+
+export function onEvent(step: Step, event: AgentEvent): void {
+  const { state, effects, now } = step;
+  const calls = state.turn?.calls ?? [];
+  switch (event.type) {
+    case "turn_start":
+      return void changeTurn(step, {});
+    case "reasoning":
+      return void changeTurn(step, { reasoning: (state.turn?.reasoning ?? "") + event.text, retry: undefined });
+    case "text":
+      return onText(step, event.text);
+    case "retry": {
+      if (state.turn?.printed) print(step, { kind: "warning", text: "That reply broke off, and will start again." });
+      const retry = { ...event, until: now + event.waitMs };
+      return void changeTurn(step, { retry, printed: "", pending: "", reasoning: "", reasoned: false });
+    }
+    case "message":
+      if (event.message.role === "assistant") effects.push({ type: "measure" });
+      return onMessage(step, event.message);
+    case "tool_start": {
+      const { callId: id, tool, input } = event;
+      return void changeTurn(step, {
+        calls: [...calls, { ...callOf({ id, name: tool, input }, event.title), since: now }],
+      });
+    }
+    case "tool_progress": {
+      const grow = (call: Call): Call => ({ ...call, output: (call.output + event.text).slice(-LIVE_OUTPUT) });
+      return void (state.turn && changeTurn(step, { calls: calls.map((c) => c.id === event.callId ? grow(c) : c) }));
+    }
+    case "tool_end":
+      return endCall(step, event.callId, "Tool", event.text, event.isError);
+    case "question":
+      return addRequest(step, { kind: "approval", id: event.id, question: event, index: 0 });
+    case "form": {
+      const { id, fields } = event;
+      return addRequest(step, { kind: "form", id, fields, index: 0, at: 0, values: fields.map(() => []) });
+    }
+    case "answer":
+      return dropRequest(step, event.id);
+    case "compacted": {
+      const how = event.summarised ? "Summarised the conversation" : "Shortened old results";
+      const sizes = `from about ${count(event.before, "token")} to ${count(event.after, "token")}`;
+      return print(step, { kind: "note", text: `${how}: ${sizes}. The whole history stays on disk.` });
+    }
+    case "status":
+      return void (state.statuses = { ...state.statuses, [event.plugin]: event.text });
+    case "rewound":
+      effects.push({ type: "reload" });
+      return void (event.prompt && effects.push({ type: "restore", text: event.prompt }));
+    case "notice":
+      return print(step, { kind: "warning", text: event.text });
+    case "switch":
+      state.agent &&= { ...state.agent, model: event.model, agent: event.agent };
+      return void effects.push({ type: "measure" });
+    case "result":
+      return onResult(step, event);
+  }
+}
+
+function addRequest(step: Step, request: Request): void {
+  const { state, effects } = step;
+  if (!state.requests.length && !state.panel) refocus(step);
+  state.requests = [...state.requests, request];
+  effects.push({ type: "bell" });
+}
+
+function onText(step: Step, text: string): void {
+  printReasoning(step);
+  const { printed, pending: before } = changeTurn(step, { retry: undefined });
+  const pending = before + text;
+  const length = text.includes("\n") || before.endsWith("\n") ? settledLength(pending) : 0;
+  if (length) print(step, { kind: "reply", text: pending.slice(0, length) });
+  changeTurn(step, { printed: printed + pending.slice(0, length), pending: pending.slice(length) });
+}
+
+function printReasoning(step: Step): void {
+  const text = step.state.turn?.reasoning;
+  if (!text?.trim()) return;
+  print(step, { kind: "reasoning", text });
+  changeTurn(step, { reasoning: "", reasoned: true });
+}
+
+function onReply(step: Step, { content, reasoning }: AssistantMessage): void {
+  const { printed, reasoned } = changeTurn(step, {});
+  if (!reasoned && reasoning?.trim()) print(step, { kind: "reasoning", text: reasoning });
+  // A hook may have rewritten what was streamed.
+  const rest = content.startsWith(printed) ? content.slice(printed.length) : content;
+  if (rest.trim()) print(step, { kind: "reply", text: rest });
+  if (content.trim()) step.state.lastReply = content;
+  changeTurn(step, { printed: "", pending: "", reasoning: "", reasoned: false, retry: undefined });
+}
+
+function onMessage(step: Step, message: StoredMessage): void {
+  const { state } = step;
+  if (message.role === "assistant") return onReply(step, message);
+  if (message.role === "tool") {
+    return endCall(step, message.callId, message.name, message.content, Boolean(message.isError), message.diff);
+  }
+  const { steer, from, typed } = message.meta ?? {};
+  const waited = state.waiting.find(({ id }) => id === steer);
+  if (waited) {
+    state.waiting = state.waiting.filter((other) => other !== waited);
+    print(step, { kind: "user", text: waited.shown });
+  } else if (from && from !== "call") print(step, { kind: "note", text: `From ${from}: ${message.content}` });
+  else if (state.turn?.prompt) changeTurn(step, { prompt: undefined });
+  else if (from) print(step, { kind: "note", text: message.content.replace(/^<\/?attached.*\n?/gm, "") });
+  else print(step, { kind: "user", text: typeof typed === "string" ? typed : message.content });
+}
+
+function callOf({ id, name, input }: ToolCall, title?: string): Call {
+  const first = input.command ?? input.file_path ?? input.pattern ?? Object.values(input)[0];
+  const asked = name === "Ask" && Array.isArray(first) && first.map((field) => field?.question).join(" ");
+  return { id, tool: name, title: asked || (title ?? (typeof first === "string" ? first : "")), output: "" };
+}
+
+function endCall(step: Step, id: string, name: string, text: string, failed: boolean, diff?: string): void {
+  const calls = step.state.turn?.calls ?? [];
+  const { tool = name, title = "", since } = calls.find((call) => call.id === id) ?? {};
+  print(step, { kind: "tool", tool, title, text, failed, diff, ms: since === undefined ? since : step.now - since });
+  if (step.state.turn) changeTurn(step, { calls: calls.filter((call) => call.id !== id) });
+}
+
+function onResult(step: Step, { error, unsent = [] }: Result): void {
+  const { state, effects, now } = step;
+  printReasoning(step);
+  const { pending, prompt, since } = changeTurn(step, {});
+  if (pending.trim()) print(step, { kind: "reply", text: pending });
+  if (error) print(step, { kind: error.kind === "interrupted" ? "warning" : "error", text: error.message });
+  const back = [...error && prompt ? [prompt.text] : [], ...unsent];
+  if (back.length) effects.push({ type: "restore", text: back.join("\n") });
+  if (now - since >= LONG_TURN_MS && error?.kind !== "interrupted") effects.push({ type: "bell" });
+  // A child that works in the background may still wait for its answer.
+  const requests = state.requests.filter((request) => request.kind === "approval" && request.question.from);
+  Object.assign(state, { turn: undefined, waiting: [], requests });
+  effects.push({ type: "measure" });
+}
+
+export function replay(step: Step, messages: StoredMessage[]): void {
+  const { state } = step;
+  const running = state.turn;
+  const skipped = messages.length - MAX_REPLAYED;
+  if (skipped > 0) print(step, { kind: "note", text: `${count(skipped, "earlier message")}: see /browse.` });
+  Object.assign(state, { turn: freshTurn(step.now), lastReply: "", folded: [] });
+  const endOpenCalls = (): void => {
+    for (const { id, tool } of state.turn!.calls) endCall(step, id, tool, "It never finished.", true);
+  };
+  for (const message of messages.slice(-MAX_REPLAYED)) {
+    if (message.role !== "tool") endOpenCalls();
+    onMessage(step, message);
+    if (message.role !== "assistant") continue;
+    if (message.interrupted) print(step, { kind: "warning", text: "Interrupted." });
+    changeTurn(step, { calls: (message.calls ?? []).map((call) => callOf(call)) });
+  }
+  endOpenCalls();
+  state.turn = running;
+}

@@ -1,0 +1,96 @@
+// Keys while the agent waits for an approval or a form. No letter answers anything: typing goes on into the draft.
+import type { Answer, Question } from "jig";
+import type { Key, Request, Step } from "../state.ts";
+import { clamp, dropRequest, print, refocus, send } from "./step.ts";
+
+/** Longer than the gap between two keys of someone who is still typing. */
+export const PAUSE_MS = 700;
+const PAGE = 8;
+
+export type Choice = Answer["answer"] | "note";
+type Form = Extract<Request, { kind: "form" }>;
+
+export function choicesOf({ rules }: Question): Choice[] {
+  return rules.length ? ["once", "session", "always", "no", "note"] : ["once", "no", "note"];
+}
+
+function change({ state }: Step, changed: Partial<Request>): void {
+  state.requests = state.requests.with(0, { ...state.requests[0], ...changed } as Request);
+}
+
+export function onRequestKey(step: Step, key: Key, request: Request): void {
+  const { state, effects, now } = step;
+  const { name, data } = key;
+  if (request.writing) {
+    if (name === "escape") return change(step, { writing: false });
+    if (name !== "enter") return void effects.push({ type: "edit_field", data });
+    const text = state.field.trim();
+    if (request.kind === "approval") return answer(step, request.question, { answer: "no", note: text || undefined });
+    return void (text && fill(step, request, [...ticked(request), text]));
+  }
+  const typing = now < state.guardedUntil;
+  const last = request.kind === "form"
+    ? request.fields[request.at].options.length
+    : choicesOf(request.question).length - 1;
+  if (name === "up" || name === "down") change(step, { index: clamp(request.index + (name === "up" ? -1 : 1), last) });
+  else if (name === "pageUp" || name === "pageDown") {
+    state.scroll = clamp(state.scroll + (name === "pageUp" ? -PAGE : PAGE), key.overflow);
+  } else if (name === "escape") {
+    if (request.kind === "approval") return answer(step, request.question, { answer: "no" });
+    send(step, { type: "fill", id: request.id });
+    dropRequest(step, request.id);
+  } else if (name === "enter" && typing) state.guardedUntil = now + PAUSE_MS;
+  else if (name === "enter" && request.kind === "approval") {
+    const choice = choicesOf(request.question)[request.index];
+    if (choice === "note") change(step, { writing: true });
+    else answer(step, request.question, { answer: choice });
+  } else if (request.kind !== "form" || typing || !onFormKey(step, name, request)) {
+    state.guardedUntil = now + PAUSE_MS;
+    effects.push({ type: "edit", data });
+  }
+}
+
+function answer(step: Step, { id, rules, callId }: Question, given: Answer): void {
+  const { state, now } = step;
+  send(step, { type: "answer", id, ...given });
+  dropRequest(step, id);
+  if (given.answer === "session") state.grants = [...state.grants, ...rules];
+  const scope = { session: "for this session", always: "in this project" }[given.answer as string];
+  if (scope) print(step, { kind: "note", text: `Allowed ${scope}: ${rules.join(", ")}` });
+  // The time that the user took is not the call's.
+  state.turn &&= { ...state.turn, calls: state.turn.calls.map((c) => c.id === callId ? { ...c, since: now } : c) };
+}
+
+function ticked({ fields, at, values }: Form): string[] {
+  const { multiple, options } = fields[at];
+  return multiple ? options.map(({ label }) => label).filter((label) => values[at].includes(label)) : [];
+}
+
+/** Says whether the key meant something to the form. */
+function onFormKey(step: Step, name: string, form: Form): boolean {
+  const { fields, at, values, index } = form;
+  const label = fields[at].options[index]?.label;
+  const chosen = ticked(form);
+  if (name === "enter") {
+    if (label === undefined) change(step, { writing: true });
+    else fill(step, form, chosen.length ? chosen : [label]);
+  } else if (name === "space" && fields[at].multiple && label !== undefined) {
+    const toggled = chosen.includes(label) ? chosen.filter((other) => other !== label) : [...chosen, label];
+    change(step, { values: values.with(at, toggled) });
+  } else if (name === "left" || name === "shift+tab") change(step, { at: Math.max(0, at - 1), index: 0 });
+  else if (name !== "right" && name !== "tab") return false;
+  else if (values[at].length && at + 1 < fields.length) change(step, { at: at + 1, index: 0 });
+  return true;
+}
+
+function fill(step: Step, form: Form, chosen: string[]): void {
+  const values = form.values.with(form.at, chosen);
+  if (form.at + 1 === form.fields.length) {
+    send(step, { type: "fill", id: form.id, values });
+    return dropRequest(step, form.id);
+  }
+  change(step, { values, at: form.at + 1, index: 0, writing: false });
+  refocus(step);
+  // The user is answering now, and need not wait between questions.
+  step.state.guardedUntil = 0;
+}

@@ -1,0 +1,50 @@
+// What every part of the update does.
+import type { AgentCommand } from "jig";
+import type { Block, Page, Step, Turn, Typed } from "../state.ts";
+
+const TOAST_MS = 4000;
+const MAX_FOLDED = 100;
+/** An Enter this soon after a request appears was meant for something else. */
+const APPEAR_MS = 300;
+
+export function print({ state, effects }: Step, block: Block): void {
+  effects.push({ type: "print", block });
+  const page = pageOf(block);
+  if (page) state.folded = [...state.folded.slice(1 - MAX_FOLDED), page];
+}
+
+function pageOf(block: Block): Page | undefined {
+  if (block.kind === "reasoning") return { title: "Reasoning", text: block.text };
+  if (block.kind !== "tool") return undefined;
+  const title = `${block.tool} ${block.title}`;
+  if (block.diff) return { title, text: block.diff, format: "diff" };
+  return { title, text: block.title.includes("\n") ? `${block.title}\n\n${block.text}` : block.text };
+}
+
+export function send({ effects }: Step, command: AgentCommand, typed?: Typed): void {
+  effects.push({ type: "send", command, typed });
+}
+
+export function toast({ state, now }: Step, text: string): void {
+  state.toast = text ? { text, until: now + TOAST_MS } : undefined;
+}
+
+export function freshTurn(since: number): Turn {
+  return { since, printed: "", pending: "", reasoning: "", reasoned: false, calls: [] };
+}
+
+/** Another panel or request comes to the front. */
+export function refocus({ state, effects, now }: Step): void {
+  Object.assign(state, { field: "", scroll: 0, guardedUntil: Math.max(state.guardedUntil, now + APPEAR_MS) });
+  effects.push({ type: "clear_field" });
+}
+
+export function dropRequest(step: Step, id: string): void {
+  const { state } = step;
+  if (state.requests[0]?.id === id && !state.panel) refocus(step);
+  state.requests = state.requests.filter((request) => request.id !== id);
+}
+
+export function clamp(value: number, most: number): number {
+  return Math.max(0, Math.min(most, value));
+}

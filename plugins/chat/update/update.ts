@@ -1,0 +1,144 @@
+// The one function that changes the state. It is pure: what must be done outside comes back as effects.
+import type { Action, Effect, Key, State, Step, Typed } from "../state.ts";
+import { onEvent, replay } from "./events.ts";
+import { closePanel, onPanelKey } from "./panels.ts";
+import { onRequestKey, PAUSE_MS } from "./requests.ts";
+import { freshTurn, print, refocus, send, toast } from "./step.ts";
+
+/** Two presses of a key within this time count as a pair. */
+const TWICE_MS = 1500;
+/** Keys that stand for a command. */
+const SHORTCUTS: Record<string, string> = {
+  "ctrl+g": "editor",
+  "ctrl+r": "history",
+  "ctrl+t": "model",
+  "shift+tab": "mode",
+  f1: "help",
+};
+
+export function update(state: State, action: Action, now: number): { state: State; effects: Effect[] } {
+  const step: Step = { state: { ...state }, effects: [], now };
+  if (state.toast && state.toast.until <= now) step.state.toast = undefined;
+  apply(step, action);
+  return step;
+}
+
+function apply(step: Step, action: Action): void {
+  const { state, effects } = step;
+  switch (action.type) {
+    case "key":
+      return onKey(step, action);
+    case "submit":
+      return submit(step, action.typed);
+    case "say":
+      return say(step, action.typed);
+    case "event":
+      return onEvent(step, action.event);
+    case "replay":
+      return replay(step, action.messages);
+    case "measured":
+      return void (state.agent = action.agent);
+    case "refused": {
+      const { command, typed } = action;
+      if (command.type === "unsteer") return toast(step, "That message has already been delivered.");
+      if (command.type === "steer") state.waiting = state.waiting.filter(({ id }) => id !== command.id);
+      else if (typed && action.kind !== "busy") state.turn = undefined;
+      // The turn ended while the message was on its way.
+      if (typed && action.kind === "idle") return say(step, typed);
+      if (typed) effects.push({ type: "restore", text: typed.text });
+      return print(step, { kind: "error", text: action.message });
+    }
+    case "taken_back": {
+      const taken = state.waiting.find(({ id }) => id === action.id);
+      state.waiting = state.waiting.filter((other) => other !== taken);
+      return void (taken && effects.push({ type: "restore", text: taken.text }));
+    }
+    case "open":
+      if (state.panel) closePanel(step);
+      state.panel = action.panel;
+      return refocus(step);
+    case "field":
+      if (state.panel?.kind === "list" && action.text !== state.field) state.panel = { ...state.panel, index: 0 };
+      return void (state.field = action.text);
+    case "revoke":
+      return void (state.grants = state.grants.filter((rule) => rule !== action.rule));
+    case "left":
+      return void Object.assign(state, { grants: [], statuses: {}, requests: [] });
+    case "toast":
+      return toast(step, action.text);
+  }
+}
+
+function onKey(step: Step, key: Key): void {
+  const { state, effects, now } = step;
+  const { name, data, draft } = key;
+  const twice = state.lastKey?.name === name && now - state.lastKey.at < TWICE_MS;
+  const empty = draft === "empty";
+  state.lastKey = undefined;
+  if (name === "ctrl+z") return void effects.push({ type: "suspend" });
+  if (state.panel) return onPanelKey(step, key, state.panel);
+  if (name === "ctrl+c" && state.turn) return stop(step);
+  if (state.requests.length) return onRequestKey(step, key, state.requests[0]);
+
+  const command = name === "?" && empty ? "help" : SHORTCUTS[name];
+  if (command) effects.push({ type: "command", name: command, rest: "" });
+  else if (name === "escape" && state.turn) stop(step);
+  else if (name === "escape" && empty) {
+    if (twice) effects.push({ type: "command", name: "rewind", rest: "" });
+    else state.lastKey = { name, at: now };
+  } else if (name === "ctrl+c" && !empty) {
+    effects.push({ type: "clear_draft" });
+    toast(step, "Cleared. Up brings it back.");
+  } else if (name === "ctrl+c" && !twice) {
+    state.lastKey = { name, at: now };
+    state.toast = { text: "Press Ctrl+C again to leave.", until: now + TWICE_MS };
+  } else if (name === "ctrl+c" || (name === "ctrl+d" && empty && !state.turn)) effects.push({ type: "quit" });
+  else if (name === "up" && empty && state.waiting.length) {
+    send(step, { type: "unsteer", id: state.waiting.at(-1)!.id });
+  } else if (name === "ctrl+o") unfold(step, key);
+  else {
+    if (name !== "enter") state.guardedUntil = now + PAUSE_MS;
+    effects.push({ type: "edit", data });
+  }
+}
+
+function stop(step: Step): void {
+  step.state.turn = { ...step.state.turn!, stopping: true };
+  send(step, { type: "cancel" });
+}
+
+function unfold(step: Step, { draft }: Key): void {
+  const { folded: pages } = step.state;
+  if (draft === "folded") step.effects.push({ type: "unfold" });
+  else if (pages.length) apply(step, { type: "open", panel: { kind: "viewer", pages, index: pages.length - 1 } });
+  else toast(step, "Nothing is folded.");
+}
+
+function submit(step: Step, typed: Typed): void {
+  const { state, effects, now } = step;
+  // A path, such as /etc/hosts, is no command; nor is what was pasted.
+  const [, name, rest = ""] = /^\//.test(typed.shown) && /^\/([^\s/]+)(?:\s+(.*))?$/s.exec(typed.text) || [];
+  const command = typed.shown.startsWith("!") && typed.text.slice(1).trim();
+  state.guardedUntil = 0;
+  if (name) return void effects.push({ type: "command", name, rest: rest.trim(), typed });
+  if (!command) return say(step, typed);
+  if (state.turn) {
+    effects.push({ type: "restore", text: typed.text });
+    return toast(step, "A shell command must wait for the turn to end.");
+  }
+  state.turn = { ...freshTurn(now), prompt: typed };
+  send(step, { type: "call", tool: "Bash", input: { command } }, typed);
+}
+
+function say(step: Step, typed: Typed): void {
+  const { state, now } = step;
+  const { text, shown, attach } = typed;
+  if (state.turn) {
+    const id = `${now}-${state.waiting.length}`;
+    state.waiting = [...state.waiting, { ...typed, id }];
+    return send(step, { type: "steer", text, attach, id }, typed);
+  }
+  print(step, { kind: "user", text: shown });
+  state.turn = { ...freshTurn(now), prompt: typed };
+  send(step, { type: "prompt", text, attach }, typed);
+}

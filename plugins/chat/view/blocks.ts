@@ -1,0 +1,87 @@
+// What goes into the scrollback.
+import { count, isRecord, parseJson } from "../../_kit/text.ts";
+import type { Block } from "../state.ts";
+import { diffLines, diffSize } from "./diff.ts";
+import { markdown } from "./markdown.ts";
+import { duration, fit, glimpse, safe, wrap } from "./text.ts";
+import type { Look } from "./theme.ts";
+
+/** How many lines of each are printed. Ctrl+O or `/browse` shows the rest. */
+const LINES = { diff: 80, output: 5, failure: 12, title: 6, user: 30, note: 8 };
+/** Of a longer line, such as minified code, the start is enough. */
+const MAX_LINE = 2000;
+
+type ToolBlock = Extract<Block, { kind: "tool" }>;
+
+function head(text: string, most: number): string {
+  const lines = text.trimEnd().split("\n");
+  const kept = lines.slice(0, most).map((line) => line.length > MAX_LINE ? `${line.slice(0, MAX_LINE)}…` : line);
+  return safe([...kept, ...lines.length > most ? [`… ${count(lines.length - most, "more line")}`] : []].join("\n"));
+}
+
+export function blockLines(block: Block, look: Look): string[] {
+  const { theme: { accent, muted, bold, italic, warn, bad }, columns } = look;
+  switch (block.kind) {
+    case "opening":
+      return [
+        bold(accent(safe(block.title))),
+        ...block.facts.flatMap(([label, text]) => wrap(safe(text), columns, muted(label.padEnd(14)))),
+      ];
+    case "user":
+      return wrap(head(block.text, LINES.user), columns, accent("❯ "), bold);
+    case "reply":
+      return markdown(block.text, look);
+    case "reasoning":
+      return [muted(`∴ ${italic(glimpse(block.text, Math.max(8, columns - 12)))}  Ctrl+O`)];
+    case "note":
+      return wrap(head(block.text, LINES.note), columns, muted("· "), muted);
+    case "warning":
+      return wrap(safe(block.text), columns, warn("! "), warn);
+    case "error":
+      return wrap(safe(block.text), columns, bad("✗ "), bad);
+    case "output":
+      return safe(block.text.trimEnd()).split("\n");
+    case "tool":
+      return toolLines(block, look);
+  }
+}
+
+function toolLines(block: ToolBlock, look: Look): string[] {
+  const { theme: { muted, bold, good, bad }, columns } = look;
+  const { tool, title, failed } = block;
+  const { outcome, body } = resultOf(block, { ...look, columns: columns - 2 });
+  const line = `${bold(safe(tool))} ${head(title, LINES.title)}`.trimEnd() + (outcome && muted(` · ${outcome}`));
+  return [...wrap(line, columns, failed ? bad("✗ ") : good("✓ ")), ...body.map((line) => `  ${line}`)];
+}
+
+function resultOf({ tool, text, failed, diff, ms }: ToolBlock, look: Look): { outcome: string; body: string[] } {
+  const { theme: { muted, bad }, columns } = look;
+  const hidden = (lines: number): string[] => lines > 0 ? [muted(`… ${count(lines, "more line")} (Ctrl+O)`)] : [];
+  if (diff) {
+    const { added, removed, lines } = diffSize(diff);
+    return {
+      outcome: `+${added} -${removed}`,
+      body: [...diffLines(diff, look, LINES.diff), ...hidden(lines - LINES.diff)],
+    };
+  }
+  const lines = text.trimEnd().split("\n");
+  const status = tool === "Bash" && (failed ? /^\[Exit status (\d+)\.\]$/.exec(lines.at(-1)!)?.[1] : "0");
+  if (status && failed) lines.pop();
+  if (status || failed) {
+    const shown = text === "(no output)" ? [] : lines.slice(-(failed ? LINES.failure : LINES.output));
+    const draw = (line: string): string[] =>
+      failed ? wrap(head(line, 1), columns, "", status ? undefined : bad) : [muted(fit(head(line, 1), columns))];
+    return {
+      outcome: status ? `exit ${status}${ms === undefined ? "" : ` · ${duration(ms)}`}` : "",
+      body: [...hidden(shown.length && lines.length - shown.length), ...shown.flatMap(draw)],
+    };
+  }
+  const reply = tool === "Ask" ? parseJson(text) : undefined;
+  if (isRecord(reply) && isRecord(reply.answers)) {
+    return {
+      outcome: "",
+      body: Object.values(reply.answers).flatMap((one) => wrap(safe(`${one}`), columns, muted("→ "))),
+    };
+  }
+  return { outcome: lines.length > 1 || tool === "Read" ? count(lines.length, "line") : glimpse(text, 60), body: [] };
+}

@@ -1,0 +1,34 @@
+// Replies. The parser and the highlighter are loaded when the first is near, so the prompt does not wait for them.
+import { piecesOf } from "../fences.ts";
+import { safe, wrap } from "./text.ts";
+import type { Look } from "./theme.ts";
+
+/** Longer prose is shown as it is, since Markdown's rules for emphasis take more than linear time. */
+const MAX_PROSE = 20_000;
+
+let rich: typeof import("./rich.ts") | undefined;
+
+export async function loadMarkdown(): Promise<void> {
+  rich ??= await import("./rich.ts");
+}
+
+/** Lines of code are never broken, so they may be wider than the terminal. With `tail`, only the end need be right. */
+export function markdown(text: string, { theme, columns }: Look, tail = Infinity): string[] {
+  return piecesOf(text.replaceAll("\r\n", "\n")).flatMap((piece, i) => {
+    const gap = i ? [""] : [];
+    if (piece.language === undefined) {
+      const prose = safe(piece.text).replace(/^\n+/, "").trimEnd();
+      const drawn = prose.length <= MAX_PROSE ? rich?.prose(prose, theme, columns) : undefined;
+      return [...gap, ...drawn ?? wrap(prose.slice(-tail * columns), columns)];
+    }
+    // Tabs stay, because a Makefile needs them.
+    const code = piece.text.split("\n").slice(-tail).join("\n").split("\t").map(safe).join("\t");
+    const lines = rich?.highlight(code, piece.language, theme) ?? code.split("\n");
+    return [
+      ...gap,
+      theme.muted(`\`\`\`${safe(piece.language)}`),
+      ...lines,
+      ...piece.closed ? [theme.muted("```")] : [],
+    ];
+  });
+}

@@ -1,0 +1,117 @@
+// The Markdown parser and the highlighter.
+import { Markdown } from "@earendil-works/pi-tui/dist/components/markdown.js";
+import { setCapabilities } from "@earendil-works/pi-tui/dist/terminal-image.js";
+import hljs from "highlight.js/lib/core";
+import bash from "highlight.js/lib/languages/bash";
+import c from "highlight.js/lib/languages/c";
+import cpp from "highlight.js/lib/languages/cpp";
+import csharp from "highlight.js/lib/languages/csharp";
+import css from "highlight.js/lib/languages/css";
+import diff from "highlight.js/lib/languages/diff";
+import dockerfile from "highlight.js/lib/languages/dockerfile";
+import go from "highlight.js/lib/languages/go";
+import ini from "highlight.js/lib/languages/ini";
+import java from "highlight.js/lib/languages/java";
+import javascript from "highlight.js/lib/languages/javascript";
+import json from "highlight.js/lib/languages/json";
+import kotlin from "highlight.js/lib/languages/kotlin";
+import makefile from "highlight.js/lib/languages/makefile";
+import php from "highlight.js/lib/languages/php";
+import python from "highlight.js/lib/languages/python";
+import ruby from "highlight.js/lib/languages/ruby";
+import rust from "highlight.js/lib/languages/rust";
+import sql from "highlight.js/lib/languages/sql";
+import swift from "highlight.js/lib/languages/swift";
+import typescript from "highlight.js/lib/languages/typescript";
+import xml from "highlight.js/lib/languages/xml";
+import yaml from "highlight.js/lib/languages/yaml";
+import { coloursOnly } from "../../_kit/controls.ts";
+import type { Paint, Theme } from "./theme.ts";
+
+const LANGUAGES = {
+  bash,
+  c,
+  cpp,
+  csharp,
+  css,
+  diff,
+  dockerfile,
+  go,
+  ini,
+  java,
+  javascript,
+  json,
+  kotlin,
+  makefile,
+  php,
+  python,
+  ruby,
+  rust,
+  sql,
+  swift,
+  typescript,
+  xml,
+  yaml,
+};
+/** Longer code is not coloured: the highlighter's patterns take more than linear time on some texts. */
+const MAX_CODE = 50_000;
+const SCOPES: [RegExp, Exclude<keyof Theme, "color">][] = [
+  [/^(keyword|name|selector-tag|doctag)/, "keyword"],
+  [/^(string|regexp|char)/, "string"],
+  [/^(number|literal|symbol|variable|template-variable)/, "number"],
+  [/^(comment|meta|quote)/, "muted"],
+  [/^(title|built_in|type|attr|section|selector)/, "accent"],
+  [/^addition/, "good"],
+  [/^deletion/, "bad"],
+];
+const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#x27;": "'" };
+
+for (const [name, language] of Object.entries(LANGUAGES)) hljs.registerLanguage(name, language);
+// A link's address is written out, so that its text cannot pass for another.
+setCapabilities({ images: null, trueColor: false, hyperlinks: false });
+
+export function highlight(code: string, language: string, theme: Theme): string[] | undefined {
+  if (!theme.color || code.length > MAX_CODE || !hljs.getLanguage(language)) return undefined;
+  const paints: (Paint | undefined)[] = [];
+  let text = "";
+  for (const part of hljs.highlight(code, { language, ignoreIllegals: true }).value.split(/(<[^>]*>|\n)/)) {
+    if (part === "</span>") paints.pop();
+    else if (part.startsWith("<")) {
+      const role = SCOPES.find(([scope]) => scope.test(part.slice('<span class="hljs-'.length)))?.[1];
+      paints.push(role ? theme[role] : paints.at(-1));
+    } else {
+      const bare = part.replace(/&[#\w]+;/g, (entity) => ENTITIES[entity] ?? entity);
+      text += part === "\n" ? part : paints.at(-1)?.(bare) ?? bare;
+    }
+  }
+  return text.split("\n");
+}
+
+export function prose(text: string, theme: Theme, columns: number): string[] | undefined {
+  const { accent, muted, bold, italic, underline, strike, color } = theme;
+  const styles = {
+    heading: accent,
+    link: underline,
+    linkUrl: muted,
+    code: color ? accent : (code: string) => `\`${code}\``,
+    codeBlock: (code: string) => code,
+    codeBlockBorder: muted,
+    codeBlockIndent: "",
+    quote: muted,
+    quoteBorder: muted,
+    hr: muted,
+    listBullet: accent,
+    bold,
+    italic,
+    strikethrough: strike,
+    underline,
+  };
+  try {
+    const lines = new Markdown(text, 0, 0, styles, undefined, { preserveOrderedListMarkers: true }).render(columns);
+    // The parser could turn an entity into a control.
+    return lines.map((line) => coloursOnly(line).trimEnd());
+  } catch {
+    // Such as quotes nested deeper than the stack.
+    return undefined;
+  }
+}

@@ -1,0 +1,40 @@
+// Text from anywhere, made harmless and laid out in columns.
+import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui/dist/utils.js";
+import { visible } from "../../_kit/controls.ts";
+import type { Paint } from "./theme.ts";
+
+export { visibleWidth };
+
+/** With controls spelled out, and with no tab, whose width would depend on where it stands. */
+export function safe(text: string): string {
+  return visible(text.replaceAll("\r\n", "\n")).replaceAll("\t", "    ");
+}
+
+/** Each line is painted and indented by itself. `mark` goes before the first. */
+export function wrap(text: string, columns: number, mark = "", paint: Paint = (same) => same): string[] {
+  const indent = visibleWidth(mark);
+  return wrapTextWithAnsi(text, Math.max(2, columns - indent))
+    .map((line, i) => (i ? " ".repeat(indent) : mark) + paint(line));
+}
+
+export function fit(line: string, columns: number): string {
+  return visibleWidth(line) <= columns ? line : truncateToWidth(line, Math.max(1, columns), "…");
+}
+
+/** The start of a text, on one line. */
+export function glimpse(text: string, columns: number): string {
+  return fit(safe(text.trimStart().slice(0, 4 * columns).replace(/\s+/g, " ").trimEnd()), columns);
+}
+
+export function duration(ms: number): string {
+  if (ms < 10_000) return `${(ms / 1000).toFixed(1)}s`;
+  const seconds = Math.floor(ms / 1000);
+  return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
+}
+
+/** As many of the parts as fit, whole. */
+export function joinFitting(parts: string[], columns: number): string {
+  const kept = parts.filter(Boolean);
+  while (kept.length > 1 && visibleWidth(kept.join(" · ")) > columns) kept.pop();
+  return kept.join(" · ");
+}

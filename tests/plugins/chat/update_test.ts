@@ -1,0 +1,196 @@
+import assert from "node:assert/strict";
+import fc from "fast-check";
+import { initialState } from "../../../plugins/chat/state.ts";
+import { update } from "../../../plugins/chat/update/update.ts";
+import { blockLines } from "../../../plugins/chat/view/blocks.ts";
+import { drawLive } from "../../../plugins/chat/view/live.ts";
+import { loadMarkdown } from "../../../plugins/chat/view/markdown.ts";
+import { visibleWidth } from "../../../plugins/chat/view/text.ts";
+import { themeOf } from "../../../plugins/chat/view/theme.ts";
+
+await loadMarkdown();
+const SEEDED = { seed: 7, numRuns: 100 };
+
+function freeze(value) {
+  if (value && typeof value === "object" && !Object.isFrozen(value)) {
+    Object.values(Object.freeze(value)).forEach(freeze);
+  }
+  return value;
+}
+
+/** A number among the actions is a pause in milliseconds. Every state is frozen, so an update that changed one would throw. */
+function play(...actions) {
+  let state = initialState(), now = 10_000;
+  const effects = [];
+  for (const action of actions) {
+    if (typeof action === "number") now += action;
+    else {
+      const step = update(freeze(state), action, now);
+      state = step.state;
+      effects.push(...step.effects);
+    }
+  }
+  const of = (type) => effects.filter((effect) => effect.type === type);
+  return { state, of, sent: of("send").map(({ command }) => command), blocks: of("print").map(({ block }) => block) };
+}
+
+const key = (name, draft = "empty") => ({ type: "key", name, data: name, draft, overflow: 0 });
+const event = (type, fields) => ({ type: "event", event: { type, ...fields } });
+const submit = (text) => ({ type: "submit", typed: { text, shown: text, attach: [] } });
+const question = (fields) =>
+  event("question", {
+    id: "q",
+    tool: "Bash",
+    input: { command: "rm a" },
+    reason: "No rule.",
+    rules: ["Bash(rm:*)"],
+    ...fields,
+  });
+const look = (columns = 80, rows = 24, color = false) => ({
+  theme: themeOf("nord", { color, trueColor: true }),
+  columns,
+  rows,
+});
+const live = (state, how) => drawLive(state, { editor: ["─", "", "─"], hasDraft: true, field: ">" }, how, 10_000).lines;
+
+Deno.test("no run of typing answers a question, and all of it reaches the draft", () => {
+  const keys = fc.array(
+    fc.tuple(fc.integer({ min: 0, max: 650 }), fc.constantFrom("y", "a", "1", "space", "enter", "")),
+  );
+  fc.assert(
+    fc.property(keys, (typed) => {
+      const { sent, of, state } = play(key("h"), question(), ...typed.flatMap(([gap, name]) => [gap, key(name)]));
+      assert.deepEqual([sent, state.requests[0].index], [[], 0]);
+      assert.equal(of("edit").length, 1 + typed.filter(([, name]) => name !== "enter").length);
+    }),
+    SEEDED,
+  );
+});
+
+Deno.test("after a pause Enter allows once, the selection does not wrap, and Esc refuses", () => {
+  const answer = (...keys) => play(key("h"), question(), 700, ...keys.map((name) => key(name))).sent[0].answer;
+  assert.equal(answer("up", "enter"), "once");
+  assert.equal(answer("down", "down", "enter"), "always");
+  assert.equal(answer("down", "escape"), "no");
+});
+
+Deno.test("the Enter that answers one question does not answer the next", () => {
+  const { sent } = play(question(), question({ id: "next" }), 700, key("enter"), 50, key("enter"));
+  assert.deepEqual(sent.map(({ id }) => id), ["q"]);
+});
+
+Deno.test("however a reply is cut into pieces, it is printed the same, and once", () => {
+  const text =
+    "# Plan\n\nOne *two*.\n\n1. Run:\n   ```sh\n   ls\n\n   pwd\n   ```\n2. Look\n\n| a |\n|---|\n| 中 |\n\nEnd";
+  const stored = event("message", { message: { role: "assistant", content: text } });
+  const printed = (...actions) =>
+    play(...actions, stored).blocks.flatMap((block) => ["", ...blockLines(block, look())]);
+  const whole = printed();
+  assert.deepEqual(whole.slice(7, 12), ["```sh", "ls", "", "pwd", "```"]);
+  fc.assert(
+    fc.property(fc.uniqueArray(fc.nat(text.length)), (cuts) => {
+      const pieces = [0, ...cuts.sort((a, b) => a - b)].map((at, i) => text.slice(at, cuts[i]));
+      assert.deepEqual(printed(...pieces.map((text) => event("text", { text }))), whole);
+    }),
+    SEEDED,
+  );
+});
+
+Deno.test("a message that was never stored or delivered returns to the editor", () => {
+  const result = event("result", { error: { kind: "blocked", message: "No." }, unsent: ["second"] });
+  const { of, state } = play(submit("first"), submit("second"), result);
+  assert.deepEqual(of("restore").map(({ text }) => text), ["first\nsecond"]);
+  assert.deepEqual([state.turn, state.waiting], [undefined, []]);
+});
+
+Deno.test("a message that just misses its turn starts the next one", () => {
+  const refused = { type: "refused", command: { type: "steer" }, kind: "idle", typed: submit("late").typed };
+  const { sent } = play(submit("first"), submit("late"), event("result"), refused);
+  assert.deepEqual(sent.map(({ type }) => type), ["prompt", "steer", "prompt"]);
+});
+
+Deno.test("Ctrl+C stops work, else clears the draft, and leaves only when pressed twice", () => {
+  assert.equal(play(submit("go"), key("ctrl+c", "text")).sent[1].type, "cancel");
+  assert.equal(play(key("ctrl+c", "text")).of("clear_draft").length, 1);
+  assert.equal(play(key("ctrl+c", "text"), key("ctrl+c"), 2000, key("ctrl+c")).of("quit").length, 0);
+  assert.equal(play(key("ctrl+c"), key("ctrl+c")).of("quit").length, 1);
+});
+
+Deno.test("a retry is one line with its reason, attempt and countdown", () => {
+  const retry = (attempt) => event("retry", { reason: "Overloaded.", attempt, attempts: 5, waitMs: 2500 });
+  const { state, blocks } = play(submit("go"), retry(1), retry(2));
+  assert.equal(blocks.length, 1);
+  assert.match(live(state, look())[1], /^. Overloaded\. Try 3\/5 in 3s · 0s · Esc stops$/);
+});
+
+Deno.test("a command keeps its tail, the number of hidden lines, its status and its time", () => {
+  const text = `${Array.from({ length: 14 }, (_, i) => i).join("\n")}\n[Exit status 3.]`;
+  const start = event("tool_start", { callId: "c", tool: "Bash", title: "make", input: {} });
+  const { blocks, state } = play(start, 1200, event("tool_end", { callId: "c", text, isError: true }), key("ctrl+o"));
+  assert.deepEqual(blockLines(blocks[0], look()).slice(0, 3), [
+    "✗ Bash make · exit 3 · 1.2s",
+    "  … 2 more lines (Ctrl+O)",
+    "  2",
+  ]);
+  assert.equal(state.panel.pages[0].text, text);
+});
+
+Deno.test("a resumed conversation shows a call that never finished", () => {
+  const messages = [{ role: "assistant", content: "", calls: [{ id: "c", name: "Bash", input: { command: "make" } }] }];
+  const { blocks, state } = play({ type: "replay", messages });
+  assert.deepEqual([blockLines(blocks[0], look()), state.turn], [["✗ Bash make", "  It never finished."], undefined]);
+});
+
+Deno.test("only the parts of a command that no rule allows yet are marked", () => {
+  const lines = live(play(question({ input: { command: "git status && rm a" } })).state, look(80, 24, true));
+  // deno-lint-ignore no-control-regex
+  assert.deepEqual(lines.join().match(/(?<=\x1b\[4m).*?(?=\x1b\[24m)/g), ["rm a"]);
+});
+
+Deno.test("whatever the text and the window, the live area fits and no control gets through", () => {
+  const unit = fc.constantFrom(
+    "\x1b[2J",
+    "\x1b]0;x\x07",
+    "\x9b",
+    "\r",
+    "\n",
+    "\t",
+    "```",
+    "&#27;",
+    "中",
+    "👩‍💻",
+    "word ",
+    "|",
+    "- ",
+  );
+  const sizes = [fc.integer({ min: 20, max: 90 }), fc.integer({ min: 4, max: 30 })];
+  fc.assert(
+    fc.property(fc.string({ unit, size: "medium" }), ...sizes, (text, columns, rows) => {
+      const how = look(columns, rows);
+      const start = event("tool_start", { callId: "c", tool: text, title: text, input: {} });
+      const busy = [
+        submit(`a${text}`),
+        submit(`b${text}`),
+        event("reasoning", { text }),
+        event("text", { text }),
+        start,
+      ];
+      const plays = [
+        play(...busy, event("tool_progress", { callId: "c", text }), event("status", { plugin: "p", text })),
+        play(...busy, event("tool_end", { callId: "c", text, isError: true }), key("ctrl+o")),
+        play(question({ input: { command: text, [text]: text }, reason: text, from: text })),
+        play(question({ diff: `@@ -1 +1 @@\n${text}` })),
+        play(
+          event("form", { fields: [{ question: text, header: text, options: [{ label: text, description: text }] }] }),
+        ),
+      ];
+      for (const { state, blocks } of plays) {
+        const lines = live(state, how);
+        assert.ok(lines.length < rows && lines.every((line) => visibleWidth(line) <= columns));
+        const all = [...lines, ...blocks.flatMap((block) => blockLines(block, how))].join("");
+        assert.doesNotMatch(all.replaceAll("\t", ""), /\p{Control}/u);
+      }
+    }),
+    { ...SEEDED, numRuns: 40 },
+  );
+});
