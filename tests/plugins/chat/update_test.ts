@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { initialState } from "../../../plugins/chat/state.ts";
 import { update } from "../../../plugins/chat/update/update.ts";
 import { blockLines } from "../../../plugins/chat/view/blocks.ts";

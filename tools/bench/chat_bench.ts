@@ -1,0 +1,152 @@
+// The chat beside pi, each on a pseudo-terminal from util-linux's `script`. It reads /proc, so it needs Linux.
+import { listFolder, writeAtomic } from "../../plugins/_kit/file.ts";
+import { shellQuote } from "../../plugins/_kit/text.ts";
+import { median, rival, type Suite, timed } from "./harness.ts";
+
+const ROUNDS = 7;
+const KEYS = 300;
+const SETTLE_MS = 2000;
+const IDLE_MS = 10_000;
+const TIMEOUT_MS = 30_000;
+/** No request is made, but both programs want a model with a key. */
+const NOWHERE = "http://127.0.0.1:9/v1";
+const ENV = { JIG_MODEL: "openai/gpt-5", OPENAI_API_KEY: "none", OPENAI_BASE_URL: NOWHERE, PI_OFFLINE: "1" };
+
+interface Running extends AsyncDisposable {
+  /** Types, and gives the milliseconds until the output has matched. */
+  type(keys: string, until: RegExp): Promise<number>;
+  /** A file of the program's folder in /proc. */
+  proc(name: string): string;
+}
+
+const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
+
+function start(command: string[], scratch: string): Running {
+  const pidFile = Deno.makeTempFileSync({ dir: scratch });
+  const line = `echo $$ >${shellQuote(pidFile)}; stty -echo cols 100 rows 40; exec ${
+    command.map(shellQuote).join(" ")
+  }`;
+  const env = { ...ENV, PATH: Deno.env.get("PATH") ?? "", HOME: scratch, TERM: "xterm-256color", SHELL: "/bin/sh" };
+  const options = { cwd: scratch, env, clearEnv: true, stdin: "piped", stdout: "piped" } as const;
+  const child = new Deno.Command("script", { args: ["-qfc", line, "/dev/null"], ...options }).spawn();
+  const input = child.stdin.getWriter();
+  const pid = (): number => Number(Deno.readTextFileSync(pidFile));
+  let output = "", onOutput = (): void => {};
+  const reading = (async () => {
+    for await (const text of child.stdout.pipeThrough(new TextDecoderStream())) {
+      output = output.slice(-2000) + text, onOutput();
+    }
+  })();
+  return {
+    async type(keys, until) {
+      const seen = Promise.withResolvers<number>(), since = performance.now();
+      const timer = setTimeout(
+        () => seen.reject(new Error(`${command[0]} never showed ${until}:\n${output}`)),
+        TIMEOUT_MS,
+      );
+      [output, onOutput] = ["", () => until.test(output) && seen.resolve(performance.now() - since)];
+      if (keys) await input.write(new TextEncoder().encode(keys));
+      return await seen.promise.finally(() => clearTimeout(timer));
+    },
+    proc: (name) => Deno.readTextFileSync(`/proc/${pid()}/${name}`),
+    async [Symbol.asyncDispose]() {
+      Deno.kill(pid(), "SIGKILL");
+      await input.close();
+      await Promise.all([reading, child.status]);
+    },
+  };
+}
+
+/** Until the editor's border is drawn, and a key shows in it. */
+async function toPrompt(running: Running): Promise<number> {
+  return await running.type("", /─{100}/) + await running.type("Ω", /Ω/);
+}
+
+function cpuMs(running: Running): number {
+  const [user, system] = running.proc("stat").split(") ").at(-1)!.split(" ").slice(11, 13);
+  return 10 * (Number(user) + Number(system));
+}
+
+async function idle(command: string[], scratch: string): Promise<{ mib: number; cpu: number }> {
+  await using running = start(command, scratch);
+  await toPrompt(running);
+  await sleep(SETTLE_MS);
+  const mib = Number(/VmRSS:\s*(\d+)/.exec(running.proc("status"))![1]) / 1024;
+  // The runtime collects the garbage of its start once, some seconds later.
+  await sleep(IDLE_MS);
+  const before = cpuMs(running);
+  await sleep(IDLE_MS);
+  return { mib, cpu: cpuMs(running) - before };
+}
+
+/** Stores a conversation of this length, by repeating the two messages of a real one. */
+async function conversation(jig: string, scratch: string, messages: number): Promise<string> {
+  const delta = { content: "A reply with **bold** text, `code`,\n\n- and\n- a list." };
+  const body = `data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason: "stop" }] })}\n\ndata: [DONE]\n\n`;
+  const headers = { "content-type": "text/event-stream" };
+  await using server = Deno.serve(
+    { hostname: "127.0.0.1", port: 0, onListen() {} },
+    () => new Response(body, { headers }),
+  );
+  const env = { ...ENV, OPENAI_BASE_URL: `http://127.0.0.1:${server.addr.port}/v1` };
+  const { stdout } = await timed([jig, "run", "--json", "A question."], scratch, env);
+  const { sessionId } = JSON.parse(stdout.trim().split("\n").at(-1)!);
+  const root = `${scratch}/.local/share/jig/sessions`, path = `${root}/${listFolder(root)[0].name}/${sessionId}.jsonl`;
+  const log = Deno.readTextFileSync(path);
+  const pair = log.trim().split("\n").map((line) => JSON.parse(line)).filter(({ type }) => type === "message");
+  const more = Array.from({ length: messages - 2 }, (_, i) => `${JSON.stringify({ ...pair[i % 2], id: `m${i}` })}\n`);
+  writeAtomic(path, log + more.join(""));
+  return sessionId;
+}
+
+export const suite: Suite = async ({ jig, scratch }) => {
+  const piCommand = rival(
+    "JIG_BENCH_PI",
+    "npm install --prefix DIR @earendil-works/pi-coding-agent, with Node 22 or newer",
+  );
+  const provider = { baseUrl: NOWHERE, api: "openai-completions", apiKey: "none", models: [{ id: "demo" }] };
+  writeAtomic(`${scratch}/.pi/agent/models.json`, JSON.stringify({ providers: { scripted: provider } }));
+  const commands = [[jig, "chat"], [piCommand, "--provider", "scripted", "--model", "demo"]];
+
+  const starts: number[][] = [[], []];
+  for (let round = 0; round <= ROUNDS; round++) {
+    for (const [side, command] of commands.entries()) {
+      await using running = start(command, scratch);
+      const ms = await toPrompt(running);
+      if (round) starts[side].push(ms);
+      await sleep(200);
+    }
+  }
+  const [ours, pi] = [await idle(commands[0], scratch), await idle(commands[1], scratch)];
+
+  const sessions = [await conversation(jig, scratch, 2000), await conversation(jig, scratch, 10)];
+  await using long = start([jig, "chat", "--session", sessions[0]], scratch);
+  await long.type("", /a list\.[^]*context/);
+  await using short = start([jig, "chat", "--session", sessions[1]], scratch);
+  await short.type("", /a list\.[^]*context/);
+  await sleep(SETTLE_MS);
+  const keys: number[][] = [[], []];
+  for (let i = 0; i < KEYS; i++) {
+    for (const [side, running] of [long, short].entries()) {
+      keys[side].push(await running.type(i % 2 ? "\x7f" : "x", /2026l/));
+    }
+  }
+  return [
+    {
+      what: "Start to prompt, against pi",
+      ours: median(starts[0]),
+      against: median(starts[1]),
+      unit: "ms",
+      limit: 0.5,
+    },
+    { what: "Idle memory, against pi", ours: ours.mib, against: pi.mib, unit: "MiB", limit: 0.8 },
+    { what: `CPU in ${IDLE_MS / 1000} idle seconds (one clock tick is 10)`, ours: ours.cpu, unit: "ms", limit: 10 },
+    {
+      what: "A key after 2,000 messages, against 10",
+      ours: median(keys[0]),
+      against: median(keys[1]),
+      unit: "ms",
+      limit: 1.1,
+    },
+  ];
+};
