@@ -119,10 +119,10 @@ export function contextFor(call: Call): Context | AgentContext {
       list: () => Promise.resolve(host.commands.filter((spec) => mayRun(spec.name))),
       run: async (command, args) => (await runCommand(command, args)).data,
       text: (command, args) => runCommand(command, args, { terminal: false, color: false, columns: Infinity }),
-      
+
       async runLine(words, input) {
         // It reaches the core's commands too, so it takes a grant that is shown as full authority.
-["command:*", "agent"].forEach(need);
+        ["command:*", "agent"].forEach(need);
         consoleOf(call);
         const [program, ...args] = [...host.builtins.command, ...words];
         const env = workspace.env as Record<string, string>;

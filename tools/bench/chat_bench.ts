@@ -1,7 +1,7 @@
 // The chat beside pi, each on a pseudo-terminal from util-linux's `script`. It reads /proc, so it needs Linux.
 import { listFolder, writeAtomic } from "../../plugins/_kit/file.ts";
 import { shellQuote } from "../../plugins/_kit/text.ts";
-import { median, rival, type Suite, timed } from "./harness.ts";
+import { median, replyWith, rival, type Suite, timed } from "./harness.ts";
 
 const ROUNDS = 7;
 const KEYS = 300;
@@ -82,11 +82,9 @@ async function idle(command: string[], scratch: string): Promise<{ mib: number; 
 /** Stores a conversation of this length, by repeating the two messages of a real one. */
 async function conversation(jig: string, scratch: string, messages: number): Promise<string> {
   const delta = { content: "A reply with **bold** text, `code`,\n\n- and\n- a list." };
-  const body = `data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason: "stop" }] })}\n\ndata: [DONE]\n\n`;
-  const headers = { "content-type": "text/event-stream" };
   await using server = Deno.serve(
     { hostname: "127.0.0.1", port: 0, onListen() {} },
-    () => new Response(body, { headers }),
+    () => replyWith(delta, "stop"),
   );
   const env = { ...ENV, OPENAI_BASE_URL: `http://127.0.0.1:${server.addr.port}/v1` };
   const { stdout } = await timed([jig, "run", "--json", "A question."], scratch, env);

@@ -105,5 +105,5 @@ export function drawLive(state: State, widgets: Widgets, look: Look, now: number
     ...turn ? [activity(state, look, now)] : [],
   ];
   const lines = ["", ...above, ...front.lines, ...draft, ...footer(state, look)];
-  return { ...front, lines: lines.slice(-rows).map((line) => fit(line, columns)) };
+  return { ...front, lines: lines.slice(-rows).map((line) => fit(line.replaceAll("\n", " "), columns)) };
 }

@@ -18,7 +18,10 @@ export function wrap(text: string, columns: number, mark = "", paint: Paint = (s
 }
 
 export function fit(line: string, columns: number): string {
-  return visibleWidth(line) <= columns ? line : truncateToWidth(line, Math.max(1, columns), "…");
+  if (visibleWidth(line) <= columns) return line;
+  const cut = truncateToWidth(line, Math.max(1, columns), "…");
+  // Its resets would end the colour of a text that is painted afterwards.
+  return line.includes("\x1b") ? cut : cut.replaceAll("\x1b[0m", "");
 }
 
 /** The start of a text, on one line. */

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import * as fc from "fast-check";
 import { initialState } from "../../../plugins/chat/state.ts";
 import { update } from "../../../plugins/chat/update/update.ts";
 import { blockLines } from "../../../plugins/chat/view/blocks.ts";
@@ -7,9 +6,9 @@ import { drawLive } from "../../../plugins/chat/view/live.ts";
 import { loadMarkdown } from "../../../plugins/chat/view/markdown.ts";
 import { visibleWidth } from "../../../plugins/chat/view/text.ts";
 import { themeOf } from "../../../plugins/chat/view/theme.ts";
+import { cut, fc, holds } from "../../support/property.ts";
 
 await loadMarkdown();
-const SEEDED = { seed: 7, numRuns: 100 };
 
 function freeze(value) {
   if (value && typeof value === "object" && !Object.isFrozen(value)) {
@@ -57,14 +56,11 @@ Deno.test("no run of typing answers a question, and all of it reaches the draft"
   const keys = fc.array(
     fc.tuple(fc.integer({ min: 0, max: 650 }), fc.constantFrom("y", "a", "1", "space", "enter", "")),
   );
-  fc.assert(
-    fc.property(keys, (typed) => {
-      const { sent, of, state } = play(key("h"), question(), ...typed.flatMap(([gap, name]) => [gap, key(name)]));
-      assert.deepEqual([sent, state.requests[0].index], [[], 0]);
-      assert.equal(of("edit").length, 1 + typed.filter(([, name]) => name !== "enter").length);
-    }),
-    SEEDED,
-  );
+  return holds(keys, (typed) => {
+    const { sent, of, state } = play(key("h"), question(), ...typed.flatMap(([gap, name]) => [gap, key(name)]));
+    assert.deepEqual([sent, state.requests[0].index], [[], 0]);
+    assert.equal(of("edit").length, 1 + typed.filter(([, name]) => name !== "enter").length);
+  });
 });
 
 Deno.test("after a pause Enter allows once, the selection does not wrap, and Esc refuses", () => {
@@ -87,13 +83,10 @@ Deno.test("however a reply is cut into pieces, it is printed the same, and once"
     play(...actions, stored).blocks.flatMap((block) => ["", ...blockLines(block, look())]);
   const whole = printed();
   assert.deepEqual(whole.slice(7, 12), ["```sh", "ls", "", "pwd", "```"]);
-  fc.assert(
-    fc.property(fc.uniqueArray(fc.nat(text.length)), (cuts) => {
-      const pieces = [0, ...cuts.sort((a, b) => a - b)].map((at, i) => text.slice(at, cuts[i]));
-      assert.deepEqual(printed(...pieces.map((text) => event("text", { text }))), whole);
-    }),
-    SEEDED,
-  );
+  return holds(fc.uniqueArray(fc.nat(text.length)), (cuts) => {
+    const pieces = cut(text, cuts);
+    assert.deepEqual(printed(...pieces.map((text) => event("text", { text }))), whole);
+  });
 });
 
 Deno.test("a message that was never stored or delivered returns to the editor", () => {
@@ -164,33 +157,30 @@ Deno.test("whatever the text and the window, the live area fits and no control g
     "- ",
   );
   const sizes = [fc.integer({ min: 20, max: 90 }), fc.integer({ min: 4, max: 30 })];
-  fc.assert(
-    fc.property(fc.string({ unit, size: "medium" }), ...sizes, (text, columns, rows) => {
-      const how = look(columns, rows);
-      const start = event("tool_start", { callId: "c", tool: text, title: text, input: {} });
-      const busy = [
-        submit(`a${text}`),
-        submit(`b${text}`),
-        event("reasoning", { text }),
-        event("text", { text }),
-        start,
-      ];
-      const plays = [
-        play(...busy, event("tool_progress", { callId: "c", text }), event("status", { plugin: "p", text })),
-        play(...busy, event("tool_end", { callId: "c", text, isError: true }), key("ctrl+o")),
-        play(question({ input: { command: text, [text]: text }, reason: text, from: text })),
-        play(question({ diff: `@@ -1 +1 @@\n${text}` })),
-        play(
-          event("form", { fields: [{ question: text, header: text, options: [{ label: text, description: text }] }] }),
-        ),
-      ];
-      for (const { state, blocks } of plays) {
-        const lines = live(state, how);
-        assert.ok(lines.length < rows && lines.every((line) => visibleWidth(line) <= columns));
-        const all = [...lines, ...blocks.flatMap((block) => blockLines(block, how))].join("");
-        assert.doesNotMatch(all.replaceAll("\t", ""), /\p{Control}/u);
-      }
-    }),
-    { ...SEEDED, numRuns: 40 },
-  );
+  return holds(fc.string({ unit, size: "medium" }), ...sizes, (text, columns, rows) => {
+    const how = look(columns, rows);
+    const start = event("tool_start", { callId: "c", tool: text, title: text, input: {} });
+    const busy = [
+      submit(`a${text}`),
+      submit(`b${text}`),
+      event("reasoning", { text }),
+      event("text", { text }),
+      start,
+    ];
+    const plays = [
+      play(...busy, event("tool_progress", { callId: "c", text }), event("status", { plugin: "p", text })),
+      play(...busy, event("tool_end", { callId: "c", text, isError: true }), key("ctrl+o")),
+      play(question({ input: { command: text, [text]: text }, reason: text, from: text })),
+      play(question({ diff: `@@ -1 +1 @@\n${text}` })),
+      play(
+        event("form", { fields: [{ question: text, header: text, options: [{ label: text, description: text }] }] }),
+      ),
+    ];
+    for (const { state, blocks } of plays) {
+      const lines = live(state, how);
+      assert.ok(lines.length < rows && lines.every((line) => visibleWidth(line) <= columns));
+      const all = [...lines, ...blocks.flatMap((block) => blockLines(block, how))].join("");
+      assert.doesNotMatch(all.replaceAll("\t", ""), /\p{Control}/u);
+    }
+  });
 });
