@@ -98,6 +98,7 @@ async function admit(scope: Scope, call: ToolCall): Promise<Ready> {
   );
   if (verdict.decision === "deny") throw new JigError("refused", `Not run. ${verdict.reason}`);
   if (verdict.decision === "ask" && !scope.byUser) await approve(tool, input, verdict, context);
+  await fire(scope, "tool_run", eventFields(scope, call));
 
   return async () => {
     signal.throwIfAborted();

@@ -84,7 +84,8 @@ type Fields = Omit<Partial<HookPayload>, "messages"> & { messages?: readonly Mes
 export async function fire(scope: Scope, event: HookEvent, { messages, ...fields }: Fields = {}): Promise<HookOutcome> {
   const { hooks, workspace, session, emit } = scope.conversation;
   const payload: HookPayload = { event, cwd: workspace.cwd, session_id: session.id, ...fields };
-  if (scope.conversation.parent) payload.parent_session_id = scope.conversation.parent.session.id;
+  const { parent } = scope.conversation;
+  if (parent) [payload.parent_session_id, payload.root_session_id] = [parent.session.id, rootOf(parent).session.id];
   const due = hooks.filter((hook) => hook.event === event);
   if (messages && due.some((hook) => matches(hook, payload) && hook.applies?.(payload, scope) !== false)) {
     payload.messages = messages.map(toHookMessage);

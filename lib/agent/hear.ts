@@ -1,6 +1,6 @@
 // The one way in for the user's words, whether they start a turn or steer it.
 import { JigError, kindOf, messageOf } from "../../plugins/_kit/error.ts";
-import type { Attachment, HookOutput } from "../hook/hook.ts";
+import type { Attachment, HookOutput, HookPayload } from "../hook/hook.ts";
 import { mustHaveKey, resolveModel } from "../model/providers.ts";
 import { fire, post } from "./conversation.ts";
 import { profileNamed } from "./profile.ts";
@@ -14,10 +14,14 @@ export function loadCalls(): NonNullable<typeof calls> {
 }
 
 /** Says whether the message was stored for the model. Throws `blocked` if a hook refuses it. */
-export async function hear(turn: Turn, { text, id, images = [], attach = [] }: Input): Promise<boolean> {
+export async function hear(
+  turn: Turn,
+  { text, id, images = [], attach = [] }: Input,
+  as: Pick<HookPayload, "is_steer"> = {},
+): Promise<boolean> {
   const { conversation } = turn;
   const { session: { messages }, reminders } = conversation;
-  const heard = await fire(turn, "pre_send_message", { user_input: text, messages });
+  const heard = await fire(turn, "pre_send_message", { user_input: text, messages, ...as });
   if (heard.blocked) throw new JigError("blocked", `The message was not sent. ${heard.blocked}`);
   if (heard.handled) return false;
   if (heard.use) await use(turn, heard.use);
@@ -57,7 +61,7 @@ export async function callByUser({ conversation, signal }: Turn, call: Attachmen
 /** A steer that is refused does not end the turn. */
 export async function hearSteer(turn: Turn, steer: Input): Promise<void> {
   try {
-    await hear(turn, steer);
+    await hear(turn, steer, { is_steer: true });
   } catch (error) {
     if (kindOf(error) !== "blocked") throw error;
     await turn.conversation.emit({ type: "notice", text: messageOf(error) });

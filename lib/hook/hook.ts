@@ -12,6 +12,7 @@ export const HOOK_EVENTS: readonly HookEvent[] = [
   "pre_llm_request",
   "post_llm_response",
   "pre_tool_execution",
+  "tool_run",
   "post_tool_execution",
   "step_end",
   "turn_end",
@@ -30,6 +31,7 @@ export type HookEvent =
   | "pre_llm_request"
   | "post_llm_response"
   | "pre_tool_execution"
+  | "tool_run"
   | "post_tool_execution"
   | "step_end"
   | "turn_end"
@@ -82,6 +84,10 @@ export interface HookPayload extends HookFields {
   tool_effect?: Effect;
   /** Set in a conversation that another one started. */
   parent_session_id?: string;
+  /** In such a conversation: the one at the top, which the user started. */
+  root_session_id?: string;
+  /** At `pre_send_message`: set if the message comes in the middle of a turn. */
+  is_steer?: boolean;
   /** The call's id. */
   call_id?: string;
   /** Whether the call failed or was refused; at `turn_end`, whether the turn failed. */

@@ -108,6 +108,8 @@ export interface SessionService {
   create(options?: { model?: string; view?: MessageRef[] }): Promise<string>;
   /** Adds messages, in a time that does not grow with the log. Usage on a reply counts as money spent. */
   append(id: string, messages: (Message & Partial<Pick<StoredMessage, "time" | "meta">>)[]): Promise<MessageRef[]>;
+  /** Makes these messages the conversation. Nothing is deleted. It fails while an agent has the session open. */
+  setView(id: string, refs: MessageRef[]): Promise<void>;
   /** Gives each message, or `undefined` for one that is gone. */
   fetch(refs: MessageRef[]): Promise<(StoredMessage | undefined)[]>;
 }

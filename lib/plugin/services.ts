@@ -106,7 +106,7 @@ export function contextFor(call: Call): Context | AgentContext {
     ),
     sessions: lazy(
       "sessions",
-      ["list", "read", "create", "append", "fetch"],
+      ["list", "read", "create", "append", "setView", "fetch"],
       async () => (await import("./services/sessions.ts")).sessionService(call),
     ),
     config: lazy(

@@ -29,6 +29,12 @@ export function sessionService({ host }: Call): SessionService {
       session.flush();
       return refs;
     },
+    setView: (id, messages) =>
+      Promise.try(() => {
+        using session = store.open(id);
+        session.record({ type: "view", messages }, (ref) => store.message(ref));
+        session.flush();
+      }),
     fetch: (refs) => Promise.resolve(refs.map((ref) => store.message(ref))),
   };
 }
