@@ -20,6 +20,7 @@ export const registry: Registry = {
   serve: () => import("./serve/mod.ts"),
   screen: () => import("./screen/mod.ts"),
   rules: () => import("./rules/mod.ts"),
+  snapshots: () => import("./snapshots/mod.ts"),
   slash: () => import("./slash/mod.ts"),
   chat: () => import("./chat/mod.ts"),
 };

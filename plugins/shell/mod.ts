@@ -1,10 +1,10 @@
-import type { AgentContext, HookOutput, HookPayload, Plugin, ToolOutput } from "jig";
+import type { AgentContext, Child, HookOutput, HookPayload, Plugin, SpawnOptions, ToolOutput } from "jig";
 import { controlFilter } from "../_kit/controls.ts";
-import { JigError } from "../_kit/error.ts";
 import { ifExists, readText } from "../_kit/file.ts";
 import { isInside } from "../_kit/path.ts";
 import { randomId, shellQuote } from "../_kit/text.ts";
 import { Capture } from "./capture.ts";
+import { endJobs, kill, poll, startJob } from "./jobs.ts";
 
 const DEFAULT_SECONDS = 120;
 const MAX_SECONDS = 600;
@@ -22,7 +22,7 @@ interface Input {
 /** The rules and the user must see where a command will run, so the remembered folder becomes an argument. */
 async function fillInFolder({ tool_arguments }: HookPayload, context: AgentContext): Promise<HookOutput> {
   const { project, notes } = context;
-  const remembered = (await notes.read()).at(-1) as string | undefined;
+  const remembered = (await notes.read()).findLast((note) => typeof note === "string");
   const wanted = remembered && isInside(remembered, project) ? remembered : context.cwd;
   const { cwd: asked, ...input } = JSON.parse(tool_arguments!);
   if (asked && asked !== wanted) return { abort: true, reason: "Bash takes no cwd. Start the command with `cd`." };
@@ -40,27 +40,34 @@ function secondsOf(timeout = DEFAULT_SECONDS): number {
   return Math.min(timeout < 1000 ? timeout : timeout / 1000, MAX_SECONDS);
 }
 
-async function bash(input: Input, context: AgentContext): Promise<ToolOutput> {
+/** `prelude` goes on the command's first line, so that bash's line numbers stay true. */
+function spawn({ command, cwd }: Input, prelude: string, options: SpawnOptions, context: AgentContext): Promise<Child> {
+  const filter = controlFilter();
+  return context.process.spawn("bash", ["-s"], {
+    ...options,
+    cwd: cwd ?? context.cwd,
+    env: UNATTENDED,
+    // The script comes as input, since an argument may not be long, and `eval` gives the command an empty one instead.
+    input: `exec 2>&1; ${prelude}eval ${shellQuote(command)} </dev/null\n`,
+    onStdout: (chunk) => options.onStdout?.(filter(chunk.replace(/\r+\n?/g, "\n"))),
+  });
+}
+
+async function bash(input: Input, context: AgentContext): Promise<ToolOutput | string> {
   if (input.run_in_background) {
-    throw new JigError("tool", "Bash has no background mode. End the command with `&` instead.");
+    return await startJob(input.command, (onStdout) => spawn(input, "", { onStdout }, context), context);
   }
   const { signal } = context;
   const seconds = secondsOf(input.timeout);
   const start = input.cwd ?? context.cwd;
   const endedIn = `${context.folders.cache}/${randomId()}`;
-  const output = new Capture(), filter = controlFilter();
-  const onStdout = (chunk: string): void => {
-    const text = filter(chunk.replace(/\r+\n?/g, "\n"));
+  const output = new Capture();
+  const onStdout = (text: string): void => {
     output.add(text);
     context.progress(text.slice(-2000).toWellFormed());
   };
-  // All on the command's first line, so that bash's line numbers stay true. The script comes as input, since an
-  // argument may not be long, and `eval` gives the command an empty input in its place.
-  const script = `exec 2>&1; trap ${shellQuote(`pwd -P >${shellQuote(endedIn)} 2>/dev/null`)} EXIT; ` +
-    `eval ${shellQuote(input.command)} </dev/null\n`;
-
-  const options = { cwd: start, env: UNATTENDED, input: script, onStdout, signal, timeoutMs: seconds * 1000 };
-  const child = await context.process.spawn("bash", ["-s"], options);
+  const prelude = `trap ${shellQuote(`pwd -P >${shellQuote(endedIn)} 2>/dev/null`)} EXIT; `;
+  const child = await spawn(input, prelude, { onStdout, signal, timeoutMs: seconds * 1000 }, context);
   const { code, timedOut } = await child.wait();
 
   const remarks = [await remember(readText(endedIn)?.replace(/\n$/, ""), start, context)];
@@ -82,6 +89,6 @@ async function remember(end: string | undefined, start: string, context: AgentCo
 }
 
 export default {
-  tools: { Bash: { run: bash } },
-  events: { pre_tool_execution: fillInFolder },
+  tools: { Bash: { run: bash }, BashOutput: { run: poll }, BashKill: { run: kill } },
+  events: { pre_tool_execution: fillInFolder, session_end: (_, context) => endJobs(context) },
 } satisfies Plugin;

@@ -1,0 +1,141 @@
+// Commands that go on after their call. A cancel leaves them; the end of their conversation, or of jig, ends them.
+import type { AgentContext, Child, Exit, SpawnOptions } from "jig";
+import { JigError } from "../_kit/error.ts";
+import { count } from "../_kit/text.ts";
+import { Transcript } from "./transcript.ts";
+
+const MAX_RUNNING = 32;
+/** Ended jobs whose output can still be read. */
+const MAX_ENDED = 32;
+/** One page of output, in characters. In any script it fits a tool's result. */
+const PAGE = 16_000;
+/** How much of its last output goes with the news of a job's end. */
+const LAST_WORDS = 2000;
+
+interface Job {
+  id: string;
+  command: string;
+  child: Child;
+  output: Transcript;
+  /** Where the last poll stopped. */
+  cursor: number;
+  /** How it ended, in words. */
+  end?: string;
+  killed: boolean;
+  /** Polls that wait for the end. They report it, so no message needs to. */
+  waiting: number;
+  ended: Promise<void>;
+}
+
+export interface PollInput {
+  id?: string;
+  cursor?: number;
+  filter?: string;
+  wait?: number;
+}
+
+const sessions = new Map<string, Job[]>();
+
+function jobsOf({ sessionId }: AgentContext): Job[] {
+  if (!sessions.has(sessionId)) sessions.set(sessionId, []);
+  return sessions.get(sessionId)!;
+}
+
+function find(id: string, context: AgentContext): Job {
+  const job = jobsOf(context).find((job) => job.id === id);
+  if (job) return job;
+  throw new JigError("tool", `There is no job ${id}. Jobs end when jig does. ${list(context)}`);
+}
+
+function headline({ id, command, end = "running" }: Job): string {
+  return `${id} (${end}): ${command.trim().split("\n")[0].slice(0, 100).toWellFormed()}`;
+}
+
+function list(context: AgentContext): string {
+  return jobsOf(context).map(headline).join("\n") || "There are no jobs.";
+}
+
+function showRunning(context: AgentContext): void {
+  context.status(jobsOf(context).filter(({ end }) => !end).map(headline).join("\n"));
+}
+
+export async function startJob(
+  command: string,
+  spawn: (onStdout: NonNullable<SpawnOptions["onStdout"]>) => Promise<Child>,
+  context: AgentContext,
+): Promise<string> {
+  const jobs = jobsOf(context);
+  if (jobs.filter(({ end }) => !end).length >= MAX_RUNNING) {
+    throw new JigError("tool", `${MAX_RUNNING} jobs are running already. End one with BashKill.`);
+  }
+  for (const old of jobs.filter(({ end }) => end).slice(0, -MAX_ENDED)) jobs.splice(jobs.indexOf(old), 1);
+  // Numbers go on from those in the log, so that a resumed conversation never has two jobs of one name.
+  const id = `bash_${(await context.notes.read()).filter((note) => typeof note === "object").length + 1}`;
+  await context.notes.add({ job: id });
+  const output = new Transcript();
+  const child = await spawn((text) => output.add(text));
+  const ended = child.wait().then((exit) => conclude(job, exit, context)).catch(() => {});
+  const job: Job = { id, command, child, output, cursor: 0, killed: false, waiting: 0, ended };
+  jobs.push(job);
+  showRunning(context);
+  return `Started job ${id}. You will be told when it ends. BashOutput {id} reads its output; BashKill {id} ends it.`;
+}
+
+async function conclude(job: Job, { code }: Exit, context: AgentContext): Promise<void> {
+  job.end = job.killed ? "killed" : `exited with status ${code}`;
+  showRunning(context);
+  if (job.killed || job.waiting) return;
+  const from = Math.max(job.cursor, job.output.length - LAST_WORDS);
+  const text = job.output.read(from, LAST_WORDS).text.trimEnd();
+  const unread = text && `\n${from > job.cursor ? "The end of its" : "Its"} new output:\n${text}`;
+  await context.conversation.tell(`[A background job has ended: ${headline(job)}]${unread}`);
+}
+
+export async function poll({ id, cursor, filter, wait }: PollInput, context: AgentContext): Promise<string> {
+  if (id === undefined) return list(context);
+  const job = find(id, context);
+  const pattern = filter === undefined ? undefined : patternOf(filter);
+  if (wait && !job.end) await waitFor(job, AbortSignal.any([context.signal, AbortSignal.timeout(wait * 1000)]));
+  const page = job.output.read(cursor ?? job.cursor, PAGE, pattern);
+  // What a filter hides has not been read, and is there for the next poll.
+  if (!pattern) job.cursor = Math.max(job.cursor, page.next);
+  const more = page.next < job.output.length ? " There is more." : "";
+  return [
+    page.lost && `[${count(page.lost, "character")} before this were not kept.]`,
+    page.text.trimEnd(),
+    `[${id}: ${job.end ?? "running"}. Next cursor: ${page.next}.${more}]`,
+  ].filter(Boolean).join("\n");
+}
+
+function patternOf(filter: string): RegExp {
+  try {
+    return new RegExp(filter);
+  } catch (error) {
+    throw new JigError("tool", `The filter is not valid. ${(error as Error).message}`);
+  }
+}
+
+async function waitFor(job: Job, signal: AbortSignal): Promise<void> {
+  if (signal.aborted) return;
+  job.waiting++;
+  await Promise.race([job.ended, new Promise((resolve) => signal.addEventListener("abort", resolve))]);
+  job.waiting--;
+}
+
+/** A job that has ended may have left children in its group, so that is signalled too. */
+async function stop(job: Job): Promise<void> {
+  job.killed = true;
+  await job.child.kill();
+  await job.ended;
+}
+
+export async function kill({ id }: { id: string }, context: AgentContext): Promise<string> {
+  const job = find(id, context);
+  await stop(job);
+  return headline(job);
+}
+
+export async function endJobs(context: AgentContext): Promise<void> {
+  await Promise.all(jobsOf(context).map(stop));
+  sessions.delete(context.sessionId);
+}

@@ -1,0 +1,30 @@
+// Rewinds in words.
+import { oneLine, table } from "../_kit/table.ts";
+import { count, localTime } from "../_kit/text.ts";
+import type { Outcome, Prompt } from "./travel.ts";
+
+const MAX_NAMES = 8;
+
+export function names(paths: string[]): string {
+  const more = paths.length > MAX_NAMES ? ` and ${paths.length - MAX_NAMES} more` : "";
+  return paths.slice(0, MAX_NAMES).map((path) => oneLine(path)).join(", ") + more;
+}
+
+export function describe({ prompt, messages, restored, deleted, kept, failed }: Outcome): string {
+  const where = prompt === undefined ? "Redone" : `Back to before "${oneLine(prompt, 50)}"`;
+  const moved = messages ? `: ${count(messages, "message")} ${prompt === undefined ? "back" : "set aside"}` : "";
+  return [
+    `${where}${moved}.`,
+    restored.length && `Restored ${names(restored)}.`,
+    deleted.length && `Deleted ${names(deleted)}.`,
+    kept.length && `Kept your edits to ${names(kept)}.`,
+    !restored.length && !deleted.length && "No file was changed.",
+    ...failed.map(({ path, reason }) => oneLine(`Could not restore ${path}: ${reason}.`)),
+  ].filter(Boolean).join("\n");
+}
+
+export function listPrompts(prompts: Omit<Prompt, "at">[], view: { columns: number; color?: boolean }): string {
+  if (!prompts.length) return "There is nothing to undo.";
+  const rows = prompts.map(({ back, time, text }) => [`${back}`, localTime(new Date(time)), oneLine(text, 200)]);
+  return table(rows.reverse(), { header: ["Back", "Time", "Prompt"], right: [0], ...view });
+}

@@ -1,0 +1,36 @@
+// What a session has changed, as pairs of snapshots, and the rewinds that can be taken back.
+import type { MessageRef } from "jig";
+import { openStore, type Store } from "../_kit/store.ts";
+import type { Shadow } from "./shadow.ts";
+
+/** One call, or one restore. */
+export interface Step {
+  id: string;
+  /** When it began, as an ISO time, like a message's. */
+  time: string;
+  before: string;
+  /** Absent while it runs, and for good if jig ended first. */
+  after?: string;
+  /** Set if the snapshots hold only these files. */
+  paths?: string[];
+  /** Files that it changed, but that `before` had left out. */
+  unsaved?: string[];
+}
+
+export interface Rewind {
+  /** The step that restored files. */
+  step?: string;
+  /** The messages that it took off the end of the conversation. */
+  hidden: MessageRef[];
+  /** The id of the last message that stayed, or "". It can be redone only while that is still the last. */
+  last: string;
+}
+
+export interface Ledger {
+  steps: Step[];
+  rewinds: Rewind[];
+}
+
+export function ledgerOf(shadow: Shadow, session: string): Store<Ledger> {
+  return openStore<Ledger>(`${shadow.folder}/sessions/${session}.json`, 1, () => ({ steps: [], rewinds: [] }));
+}

@@ -1,0 +1,59 @@
+// From the steps since some moment to the files that going back to it would change.
+import { dirname } from "../_kit/path.ts";
+import type { Step } from "./ledger.ts";
+import type { FileChange, Shadow, Version } from "./shadow.ts";
+import { EMPTY_TREE, snapshotFiles } from "./snapshot.ts";
+
+export interface Restore {
+  path: string;
+  to: Version;
+  /** Whether the file holds work that is not the agent's. */
+  edited: boolean;
+}
+
+/** `unsure` marks a change that may be the user's, because nobody saw its call end. */
+export type Change = FileChange & { unsure?: boolean };
+
+/** A file is the agent's alone if its content is one that the changes made out of the content to go back to. */
+export function restoresFor(changes: Change[], now: Map<string, Version>): Restore[] {
+  return [...Map.groupBy(changes, ({ path }) => path)].flatMap(([path, own]) => {
+    const to = own[0].before;
+    if (now.get(path) === to || own.at(-1)!.after === to) return [];
+    const agents = new Set([to]);
+    for (const { before, after, unsure } of own) if (agents.has(before) && !unsure) agents.add(after);
+    return { path, to, edited: !agents.has(now.get(path)) };
+  });
+}
+
+/** `scan` gives the whole project as it is now. */
+export async function plan(shadow: Shadow, steps: Step[], scan: () => Promise<string>): Promise<Restore[]> {
+  const changes: Change[][] = [];
+  for (const [i, step] of steps.entries()) {
+    const after = step.after ??
+      (step.paths
+        ? await snapshotFiles(shadow, step.paths)
+        : steps.slice(i + 1).find(({ paths }) => !paths)?.before ?? await scan());
+    const all = await shadow.diff(step.before, after);
+    const seen = step.paths ? all : await withoutUnignored(shadow, all);
+    const saved = seen.filter(({ path }) => !step.unsaved?.includes(path));
+    changes.push(saved.map((change) => ({ ...change, unsure: !step.after })));
+  }
+  const tree = await snapshotFiles(shadow, [...new Set(changes.flat().map(({ path }) => path))]);
+  const now = new Map((await shadow.diff(EMPTY_TREE, tree)).map(({ path, after }) => [path, after]));
+  return restoresFor(changes.flat(), now);
+}
+
+/** A file that a changed `.gitignore` brought to light only looks new, and going back must not delete it. */
+async function withoutUnignored(shadow: Shadow, changes: FileChange[]): Promise<FileChange[]> {
+  let kept = changes;
+  for (const { path: file, before } of changes) {
+    if (!before || !`/${file}`.endsWith("/.gitignore")) continue;
+    const { default: ignore } = await import("ignore");
+    const rules = ignore({ allowRelativePaths: true }).add(await shadow.git(["cat-file", "blob", before.slice(7)]));
+    const folder = file.includes("/") ? `${dirname(file)}/` : "";
+    kept = kept.filter(({ path, before }) =>
+      before || !path.startsWith(folder) || !rules.ignores(path.slice(folder.length))
+    );
+  }
+  return kept;
+}

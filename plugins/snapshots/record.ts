@@ -1,0 +1,99 @@
+// The snapshots before and after each call that can change files.
+import type { AgentContext, HookPayload } from "jig";
+import { kindOf, messageOf } from "../_kit/error.ts";
+import { followLinks } from "../_kit/file.ts";
+import { isInside, locate, shorten } from "../_kit/path.ts";
+import { randomId } from "../_kit/text.ts";
+import { ledgerOf, type Step } from "./ledger.ts";
+import { Shadow } from "./shadow.ts";
+import { type Scan, snapshotFiles, snapshotProject } from "./snapshot.ts";
+
+export interface Settings {
+  max_file_mib: number;
+}
+
+const running = new Map<string, { step: Step; leftOut: Scan["leftOut"] }>();
+const warned = new Set<string>();
+/** Set once it is clear that trying again would only waste time. */
+let scansAreOff = false;
+
+export async function scan(shadow: Shadow, context: Pick<AgentContext<Settings>, "jig" | "settings">): Promise<Scan> {
+  const { jig: { config, data, cache }, settings } = context;
+  const own = [config, data, cache].filter((path) => isInside(path, shadow.project));
+  const skip = own.map((path) => shorten(path, shadow.project));
+  return await snapshotProject(shadow, settings.max_file_mib * 1024 * 1024, skip);
+}
+
+/** The one file that the call changes (none, if that is outside the project), or `undefined` if it could be any. */
+function pathsOf({ tool_name, tool_arguments }: HookPayload, context: AgentContext<Settings>): string[] | undefined {
+  if (tool_name !== "Write" && tool_name !== "Edit") return undefined;
+  try {
+    const path = followLinks(locate(JSON.parse(tool_arguments!).file_path, context));
+    const isCovered = isInside(path, context.project) && !/\/\.git(\/|$)/i.test(path.slice(context.project.length));
+    return isCovered ? [shorten(path, context.project)] : [];
+  } catch {
+    // The grant ends where the project does.
+    return [];
+  }
+}
+
+async function take(shadow: Shadow, paths: string[] | undefined, context: AgentContext<Settings>): Promise<Scan> {
+  return paths ? { tree: await snapshotFiles(shadow, paths), leftOut: new Map() } : await scan(shadow, context);
+}
+
+function warnOnce(context: AgentContext<Settings>, text: string): void {
+  if (!warned.has(text)) context.warn(text);
+  warned.add(text);
+}
+
+/** A failure is a warning, and a cancelled turn does not wait: the work goes on behind it. */
+async function quietly(context: AgentContext<Settings>, work: Promise<void>): Promise<void> {
+  const { signal } = context;
+  const done = work.catch((error) => {
+    scansAreOff ||= ["too_large", "no_program"].includes(kindOf(error));
+    if (!signal.aborted) warnOnce(context, `No snapshot was taken, so undo will miss this: ${messageOf(error)}`);
+  });
+  if (!signal.aborted) await Promise.race([done, new Promise((resolve) => signal.addEventListener("abort", resolve))]);
+}
+
+const keyOf = ({ session_id, call_id }: HookPayload): string => `${session_id} ${call_id}`;
+
+export async function beforeCall(payload: HookPayload, context: AgentContext<Settings>): Promise<void> {
+  const paths = pathsOf(payload, context);
+  if (paths ? !paths.length : scansAreOff) return;
+  if (!paths && isInside(context.home, context.project)) {
+    return warnOnce(context, `${context.project} holds your whole home, so undo covers Write and Edit only.`);
+  }
+  const shadow = new Shadow(context);
+  await quietly(
+    context,
+    shadow.locked(async () => {
+      // The note is what has the host send the event after the call.
+      if (!(await context.notes.read()).length) await context.notes.add({ version: 1 });
+      const { tree, leftOut } = await take(shadow, paths, context);
+      if (context.signal.aborted) return;
+      const step = { id: randomId(), time: new Date().toISOString(), before: tree, paths };
+      running.set(keyOf(payload), { step, leftOut });
+      await ledgerOf(shadow, payload.root_session_id ?? payload.session_id).update(({ steps }) => steps.push(step));
+    }),
+  );
+}
+
+export async function afterCall(payload: HookPayload, context: AgentContext<Settings>): Promise<void> {
+  const begun = running.get(keyOf(payload));
+  if (!begun) return;
+  running.delete(keyOf(payload));
+  const shadow = new Shadow(context), { step } = begun;
+  await quietly(
+    context,
+    shadow.locked(async () => {
+      const { tree, leftOut } = await take(shadow, step.paths, context);
+      const unsaved = [...begun.leftOut].filter(([path, stamp]) => leftOut.get(path) !== stamp).map(([path]) => path);
+      const done = { ...step, after: tree, unsaved: unsaved.length ? unsaved : undefined };
+      const kept = tree !== step.before || unsaved.length ? [done] : [];
+      await ledgerOf(shadow, payload.root_session_id ?? payload.session_id).update((ledger) => {
+        ledger.steps = ledger.steps.flatMap((other) => other.id === step.id ? kept : other);
+      });
+    }),
+  );
+}

@@ -1,0 +1,109 @@
+// Taking a snapshot, which is a git tree: of a few files, or of the whole project.
+import { JigError } from "../_kit/error.ts";
+import { ifExists, readText } from "../_kit/file.ts";
+import { ancestors } from "../_kit/path.ts";
+import { count } from "../_kit/text.ts";
+import type { Shadow } from "./shadow.ts";
+
+/** More new files than this are a download or a disk, not a project. */
+const MAX_NEW_FILES = 200_000;
+/** From this many, files go into packs, which is far quicker than a file each. */
+const PACK_FROM = 200;
+/** The time that git takes to write one pack grows with the square of its files. */
+const PACK_SIZE = 10_000;
+const ADD = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
+export const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
+
+export interface Scan {
+  tree: string;
+  /** The files that are too large or cannot be read, each with a stamp that changes when the file does. */
+  leftOut: Map<string, string>;
+}
+
+export function lstat(path: string): Deno.FileInfo | undefined {
+  try {
+    return Deno.lstatSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Whether a file or a link stands where one of the folders above `path` should be. */
+export function isObstructed(project: string, path: string): boolean {
+  return ancestors(`/${path}`).slice(1, -1).some((folder) => lstat(project + folder)?.isDirectory === false);
+}
+
+/** These files alone, whatever their size and whether or not they are ignored. */
+export function snapshotFiles(shadow: Shadow, paths: string[]): Promise<string> {
+  const input = paths.filter((path) => {
+    const info = lstat(`${shadow.project}/${path}`);
+    return (info?.isFile || info?.isSymlink) && !isObstructed(shadow.project, path);
+  });
+  if (!input.length) return Promise.resolve(EMPTY_TREE);
+  return shadow.scratch(async (folder) => {
+    const index = `${folder}/index`;
+    await shadow.git(ADD, { input, index });
+    return (await shadow.git(["write-tree"], { index })).trim();
+  });
+}
+
+/** All that is not ignored. `skip` are folders, relative to the project. */
+export async function snapshotProject(shadow: Shadow, maxBytes: number, skip: string[]): Promise<Scan> {
+  const excludes = skip.map((folder) => `--exclude=/${folder.replace(/[*?[\\ ]/g, "\\$&")}/`);
+  const [known, fresh] = await Promise.all([
+    shadow.list(["diff-files", "--name-status", "-z"]),
+    newFiles(shadow, "", excludes),
+  ]);
+  if (fresh.length > MAX_NEW_FILES) {
+    const limit = count(MAX_NEW_FILES, "file");
+    throw new JigError("too_large", `${shadow.project} has over ${limit} that no .gitignore leaves out.`);
+  }
+  const named = (wanted: (status: string) => boolean): string[] =>
+    known.filter((_, i) => i % 2 === 1 && wanted(known[i - 1]));
+  const changed = named((status) => status !== "D");
+  const leftOut = new Map<string, string>();
+  const add = new Set([...changed, ...fresh].filter((path) => {
+    const info = lstat(`${shadow.project}/${path}`);
+    if (!info?.isFile) return info?.isSymlink;
+    const isKept = info.size <= maxBytes && isReadable(`${shadow.project}/${path}`, info);
+    if (!isKept) leftOut.set(path, `${info.size} ${info.mtime?.getTime()}`);
+    return isKept;
+  }));
+  const drop = [...named((status) => status === "D"), ...changed.filter((path) => !add.has(path))];
+  return { tree: await update(shadow, [...add], drop), leftOut };
+}
+
+/** The index's tree is remembered beside it, since asking git for it means reading the whole index again. */
+async function update(shadow: Shadow, add: string[], drop: string[]): Promise<string> {
+  const memo = `${shadow.folder}/index-tree`;
+  const remembered = readText(memo);
+  if (remembered?.length === EMPTY_TREE.length && !add.length && !drop.length) return remembered;
+  ifExists(() => Deno.removeSync(memo));
+  if (drop.length) await shadow.git(["update-index", "--force-remove", "-z", "--stdin"], { input: drop });
+  const packing = add.length >= PACK_FROM ? ["-c", "core.bigFileThreshold=1"] : [];
+  for (let at = 0; at < add.length; at += PACK_SIZE) {
+    await shadow.git([...packing, ...ADD], { input: add.slice(at, at + PACK_SIZE) });
+  }
+  const tree = (await shadow.git(["write-tree"])).trim();
+  Deno.writeTextFileSync(memo, tree);
+  return tree;
+}
+
+/** Git stops at a repository inside the project until the index has a file of it, so those are listed by themselves. */
+async function newFiles(shadow: Shadow, prefix: string, excludes: string[] = []): Promise<string[]> {
+  const inner = prefix ? { workTree: `${shadow.project}/${prefix}`, index: `${shadow.folder}/no-index` } : {};
+  const names = await shadow.list(["ls-files", "--others", "--exclude-standard", "-z", ...excludes], inner);
+  const found: string[][] = [names.filter((name) => !name.endsWith("/")).map((name) => prefix + name)];
+  for (const name of names) if (name.endsWith("/")) found.push(await newFiles(shadow, prefix + name));
+  return found.flat();
+}
+
+/** One file that git cannot open would fail the whole snapshot. */
+function isReadable(path: string, { mode }: Deno.FileInfo): boolean {
+  try {
+    if ((mode! & 0o444) !== 0o444) Deno.openSync(path).close();
+    return true;
+  } catch {
+    return false;
+  }
+}
