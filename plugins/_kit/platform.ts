@@ -27,6 +27,10 @@ export const platform = {
       .map((folder) => `${folder}/${name.replace(/\.app$/, "")}.app`),
   /** If `path` is such an application, what the opener needs before the files for it. */
   applicationArgs: (path: string): string[] | undefined => mac && /^\/.*\.app$/.test(path) ? ["-a", path] : undefined,
+  /** The names and places of browsers that are built on Chromium, the best first. */
+  chromiums: mac
+    ? ["Chromium", "Google Chrome", "Microsoft Edge"].map((name) => `/Applications/${name}.app/Contents/MacOS/${name}`)
+    : ["chromium", "chromium-browser", "google-chrome-stable", "google-chrome", "microsoft-edge"],
   /** Commands that run an executable file in a new window, the best first. */
   terminals(env: Record<string, string | undefined>): string[][] {
     if (mac) return [["open", "-a", "Terminal"]];

@@ -1,0 +1,43 @@
+// Which addresses the agent may reach. Pure: the caller looks names up.
+import ipaddr from "ipaddr.js";
+
+export interface Destination {
+  /** A name or an address, in lower case and with no brackets. */
+  host: string;
+  port: number;
+}
+
+export function destinationOf({ hostname, port, protocol }: URL): Destination {
+  return { host: hostname.replace(/^\[|\]$|\.+$/g, ""), port: Number(port) || (protocol === "https:" ? 443 : 80) };
+}
+
+export function labelOf({ host, port }: Destination): string {
+  return `${host.includes(":") ? `[${host}]` : host}:${port}`;
+}
+
+export function isAddress(host: string): boolean {
+  return ipaddr.isValid(host);
+}
+
+/** Whether it is on the open internet, rather than this machine, its networks or a range with a special use. */
+export function isPublic(address: string): boolean {
+  if (!isAddress(address)) return false;
+  const parsed = ipaddr.process(address);
+  // On a network with IPv6 alone, every IPv4 address comes wrapped like this.
+  if (parsed.range() === "rfc6052") return isPublic(parsed.toByteArray().slice(12).join("."));
+  return parsed.range() === "unicast" && (parsed.kind() === "ipv4" || parsed.match(ipaddr.parseCIDR("2000::/3")));
+}
+
+/** An entry is a host, `host:port`, a range such as `10.0.0.0/8`, or `*`. */
+function covers(entry: string, destination: Destination, address: string): boolean {
+  if (!ipaddr.isValidCIDR(entry)) return ["*", destination.host, labelOf(destination)].includes(entry.toLowerCase());
+  const range = ipaddr.parseCIDR(entry), parsed = isAddress(address) ? ipaddr.process(address) : undefined;
+  return parsed?.kind() === range[0].kind() && parsed.match(range);
+}
+
+/** The first of a host's addresses that is neither public nor allowed. One is enough to refuse the host. */
+export function forbidden(destination: Destination, addresses: string[], allowed: string[]): string | undefined {
+  return addresses.find((address) =>
+    !isPublic(address) && !allowed.some((entry) => covers(entry, destination, address))
+  );
+}

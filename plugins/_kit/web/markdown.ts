@@ -1,0 +1,97 @@
+// HTML as Markdown, without what only a screen needs.
+// @ts-types="./domino.d.ts"
+import domino from "domino";
+import Turndown from "turndown";
+import { JigError } from "../error.ts";
+import { fenced } from "../text.ts";
+
+/** The little of the DOM that is used here. The real types would bring a browser's globals into all of jig. */
+export interface Element {
+  className: string;
+  textContent: string | null;
+  children: ArrayLike<Element>;
+  firstElementChild: Element | null;
+  previousElementSibling: Element | null;
+  getAttribute(name: string): string | null;
+  hasAttribute(name: string): boolean;
+  closest(selector: string): Element | null;
+  querySelector(selector: string): Element | null | undefined;
+  querySelectorAll(selector: string): ArrayLike<Element>;
+  remove(): void;
+}
+
+export type Document = Element & { title: string; body: Element | null };
+
+const UNSEEN = "script, style, noscript, template, svg, iframe, [hidden], [aria-hidden=true]";
+/** The parser's time grows with the square of the depth, and the converter recurses. Browsers stop at 512 too. */
+const MAX_DEPTH = 512;
+const NESTING = /<(\/?)(?:div|span|section|article|blockquote|ul|ol|table)[\s>]/gi;
+
+export function parseHtml(html: string): Document {
+  let depth = 0;
+  for (const [, closes] of html.matchAll(NESTING)) {
+    depth = Math.max(0, depth + (closes ? -1 : 1));
+    if (depth > MAX_DEPTH) throw new JigError("tool", `The page nests its elements more than ${MAX_DEPTH} deep.`);
+  }
+  return domino.createDocument(html, true);
+}
+
+export function all(root: Element, selector: string): Element[] {
+  return Array.from(root.querySelectorAll(selector));
+}
+
+/** What the document's relative links start from. */
+export function baseOf(document: Document, url: URL): URL {
+  return URL.parse(document.querySelector("base[href]")?.getAttribute("href") ?? "", url) ?? url;
+}
+
+function converter(base: URL): { turndown(root: Element): string } {
+  const target = (node: Element, name: string): string | undefined => {
+    const url = node.hasAttribute(name) ? URL.parse(node.getAttribute(name)!, base) : undefined;
+    return url && /^(https?|mailto):$/.test(url.protocol) ? url.href.replace(/[()]/g, "\\$&") : undefined;
+  };
+  const inline = (text: string): string => text.trim().replace(/\s+/g, " ");
+  // A table that holds tables lays a page out, and is no grid of values.
+  const grids = new Map<Element | null, boolean>();
+  const isGrid = (node: Element): boolean => {
+    const table = node.closest("table");
+    if (!grids.has(table)) grids.set(table, !table?.querySelector("table"));
+    return grids.get(table)!;
+  };
+  const service = new Turndown({ headingStyle: "atx", bulletListMarker: "-", hr: "---" });
+  // A model reads `snake_case` and `a[0]` better without backslashes.
+  service.escape = (text: string): string => text;
+  const rule = (filter: string[], replacement: (content: string, node: Element) => string): void =>
+    service.addRule(filter[0], { filter, replacement });
+  rule(["a"], (content, node) => {
+    const href = target(node, "href");
+    return href && content.trim() ? `[${inline(content)}](${href})` : content;
+  });
+  rule(["img"], (_, node) => {
+    const alt = inline(node.getAttribute("alt") ?? ""), src = target(node, "src");
+    return alt && src ? `![${alt}](${src})` : alt;
+  });
+  rule(["pre"], (_, node) => {
+    const classes = `${node.className} ${node.firstElementChild?.className}`;
+    return `\n\n${fenced(node.textContent!.replace(/\n$/, ""), /\blang(?:uage)?-([\w+#-]+)/.exec(classes)?.[1])}\n\n`;
+  });
+  rule(["td", "th"], (content, node) => isGrid(node) ? ` ${inline(content).replaceAll("|", "\\|")} |` : `${content}\n`);
+  rule(["thead", "tbody", "tfoot"], (content) => content);
+  rule(["tr"], (content, node) => {
+    if (!isGrid(node)) return `\n${content}\n`;
+    const isFirst = !node.previousElementSibling && node.closest("table")?.querySelector("tr") === node;
+    return `\n|${content}${isFirst ? `\n|${" --- |".repeat(node.children.length)}` : ""}\n`;
+  });
+  return service;
+}
+
+export function toMarkdown(html: string, url: URL): string {
+  const document = parseHtml(html);
+  const { title, body } = document;
+  if (!body) return title;
+  for (const node of all(body, UNSEEN)) node.remove();
+  const main = body.querySelector("main, [role=main]");
+  const root = main?.textContent?.trim() ? main : body;
+  const text: string = converter(baseOf(document, url)).turndown(root);
+  return title && !text.startsWith("# ") ? `# ${title}\n\n${text}`.trim() : text;
+}

@@ -1,0 +1,46 @@
+// What the two kinds of browser have in common.
+import type { AgentContext, ToolOutput } from "jig";
+
+/** For a page to load, or a script to end. */
+export const SECONDS = 30;
+/** A snapshot lists this many elements at most. */
+export const MAX_ELEMENTS = 300;
+
+export interface Settings {
+  allow_private: string[];
+  mode: "auto" | "chromium" | "light";
+  program?: string;
+  headless: boolean;
+}
+
+/** What a conversation's browser knows of it. */
+export interface Visit {
+  /** That of the latest call. */
+  context: AgentContext<Settings>;
+  /** The hosts that calls were allowed for. Pages may lead to these without a rule. */
+  approved: string[];
+  /** What has happened since the last result, such as a refused request. */
+  remarks: Set<string>;
+}
+
+export interface Page {
+  where(): Promise<{ url: string; title: string }>;
+  navigate(url: string): Promise<void>;
+  snapshot(): Promise<ToolOutput>;
+  click(target: string): Promise<void>;
+  type(target: string, text: string): Promise<void>;
+  press(key: string): Promise<void>;
+  evaluate(script: string): Promise<string>;
+  screenshot(): Promise<ToolOutput>;
+  close(): Promise<void>;
+}
+
+export interface Browser {
+  /** By number, those that pages opened included. */
+  tabs: Map<number, Page>;
+  /** False once its program has ended. */
+  isAlive: boolean;
+  /** Gives the number of a new, empty tab. */
+  open(): Promise<number>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,91 @@
+// Web search, through whichever service the user has set up.
+import type { AgentContext } from "jig";
+import { plain } from "../_kit/controls.ts";
+import { JigError, messageOf } from "../_kit/error.ts";
+import { isRecord, parseJson } from "../_kit/text.ts";
+import { readBody } from "../_kit/web/download.ts";
+
+const EXCERPT_LENGTH = 400;
+
+type Name = "exa" | "brave" | "searxng";
+
+export type SearchSettings = { timeout: number; search?: Name } & { [Key in `${Name}_url`]?: string };
+
+type Fields = Record<string, unknown>;
+
+interface Service {
+  /** The variable that holds its key, if it needs one. */
+  variable?: string;
+  request(query: string, count: number, key: string): RequestInit & { path: string };
+  results(answer: Fields): unknown;
+  excerpt(result: Fields): unknown;
+}
+
+const SERVICES: Record<Name, Service> = {
+  exa: {
+    variable: "EXA_API_KEY",
+    request: (query, numResults, key) => ({
+      path: "/search",
+      method: "POST",
+      headers: { "x-api-key": key, "content-type": "application/json" },
+      body: JSON.stringify({ query, numResults, contents: { highlights: { maxCharacters: EXCERPT_LENGTH } } }),
+    }),
+    results: ({ results }) => results,
+    excerpt: ({ highlights }) => [highlights].flat().join(" … "),
+  },
+  brave: {
+    variable: "BRAVE_API_KEY",
+    request: (q, count, key) => ({
+      path: `/res/v1/web/search?${new URLSearchParams({ q, count: `${count}`, text_decorations: "false" })}`,
+      headers: { "x-subscription-token": key, accept: "application/json" },
+    }),
+    // With nothing found, there is no `web` at all.
+    results: ({ web }) => isRecord(web) ? web.results : [],
+    excerpt: ({ description }) => description,
+  },
+  searxng: {
+    request: (q) => ({ path: `/search?${new URLSearchParams({ q, format: "json" })}` }),
+    results: ({ results }) => results,
+    excerpt: ({ content }) => content,
+  },
+};
+
+function choose({ settings, env }: AgentContext<SearchSettings>): Name {
+  const names = settings.search ? [settings.search] : Object.keys(SERVICES) as Name[];
+  const name = names.find((name) => SERVICES[name].variable ? env[SERVICES[name].variable] : settings[`${name}_url`]);
+  if (name) return name;
+  const ways = names.map((name) => SERVICES[name].variable ?? `plugins.web.${name}_url`);
+  throw new JigError("tool", `Web search is not set up. The user can set ${ways.join(" or ")}.`);
+}
+
+const line = (value: unknown): string => plain(String(value ?? "")).replace(/\s+/g, " ").trim();
+
+export async function search(
+  { query, count = 5 }: { query: string; count?: number },
+  context: AgentContext<SearchSettings>,
+): Promise<string> {
+  const { settings, env } = context, name = choose(context), service = SERVICES[name];
+  const { path, ...request } = service.request(query, count, env[service.variable ?? ""]?.trim() ?? "");
+  const signal = AbortSignal.any([context.signal, AbortSignal.timeout(settings.timeout * 1000)]);
+  const fail = (why: string): never => {
+    throw new JigError("tool", `The search with ${name} failed: ${why}`);
+  };
+  const unreachable = (error: Error): never => fail(messageOf(error.cause ?? error));
+  // A redirect would take the key elsewhere.
+  const url = settings[`${name}_url`]!.replace(/\/+$/, "") + path;
+  const response = await fetch(url, { ...request, signal, redirect: "manual" }).catch(unreachable);
+  const text = new TextDecoder().decode((await readBody(response).catch(unreachable)).bytes);
+  if (!response.ok) {
+    const fix = service.variable ? ` Check ${service.variable}.` : ' Its "search.formats" must list json.';
+    fail(
+      `HTTP status ${response.status}.${[401, 403].includes(response.status) ? fix : ""} ${line(text).slice(0, 200)}`,
+    );
+  }
+  const answer = parseJson(text), results = isRecord(answer) && service.results(answer);
+  if (!Array.isArray(results)) return fail("its answer holds no list of results.");
+  const found = results.filter(isRecord).slice(0, count).map((result, i) =>
+    [`${i + 1}. ${line(result.title)}`, line(result.url), line(service.excerpt(result)).slice(0, EXCERPT_LENGTH)]
+      .filter(Boolean).join("\n   ").toWellFormed()
+  );
+  return found.join("\n") || "Nothing was found.";
+}
