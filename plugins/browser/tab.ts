@@ -11,6 +11,8 @@ import { LOCATE, PREPARE_TYPING, SNAPSHOT } from "./scripts.ts";
 const REACTION_MS = 100;
 /** A page that is still loading after this long is shown as it stands. */
 const LOAD_MS = 10_000;
+/** A page that fails without end must not crowd out the other remarks. */
+const MAX_FAILURES = 5;
 const KEYS: Record<string, number> = {
   Backspace: 8,
   Tab: 9,
@@ -56,7 +58,7 @@ export class Tab implements Page {
       // Until it is answered, the page does nothing. Nobody has agreed to what a `confirm` asks.
       this.#visit.remarks.add(`The page's ${type} dialog was dismissed: ${message}`);
       this.#send("Page.handleJavaScriptDialog", { accept: type === "beforeunload" }).catch(() => {});
-    } else if (method === "Runtime.exceptionThrown") {
+    } else if (method === "Runtime.exceptionThrown" && this.#visit.remarks.size < MAX_FAILURES) {
       this.#visit.remarks.add(`The page's script failed: ${thrown(exceptionDetails!).split("\n")[0]}`);
     }
   }

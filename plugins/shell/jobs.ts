@@ -78,7 +78,7 @@ export async function startJob(
   const job: Job = { id, command, child, output, cursor: 0, killed: false, waiting: 0, ended };
   jobs.push(job);
   showRunning(context);
-  return `Started job ${id}. You will be told when it ends. BashOutput {id} reads its output; BashKill {id} ends it.`;
+  return `Started job ${id}. BashOutput {id, wait} reads its output or waits for it; BashKill {id} ends it.`;
 }
 
 async function conclude(job: Job, { code }: Exit, context: AgentContext): Promise<void> {

@@ -20,7 +20,7 @@ commands:
       - { name: prompts, type: integer, description: How many prompts to go back }
       - { name: only, choices: [files, conversation], description: Leave the other as it is }
     flags:
-      - { name: session, value: ID, description: "Default: the project's latest" }
+      - { name: session, type: string, value: ID, description: "Default: the project's latest" }
       - { name: redo, type: boolean, description: Take back the last rewind }
       - { name: keep, type: boolean, description: Leave files alone that you have edited since }
       - { name: force, type: boolean, description: Restore those files too }

@@ -153,7 +153,11 @@ Deno.test("what a child agent changes belongs to its parent's turn", async () =>
 
 Deno.test("jig rewind lists, goes back and redoes in a stored session, whose snapshots outlast a prune", async () => {
   const edit = (text) => [{ calls: [["Bash", { command: `printf ${text} >a` }]] }, "Done."];
-  await using model = startModel([...edit("1"), ...edit("2")]);
+  await using model = startModel([
+    { calls: [["Write", { file_path: "b", content: "b" }]] },
+    ...edit("1"),
+    ...edit("2"),
+  ]);
   using box = sandbox({ a: "0" }).use(model);
   await box.run("--allow-all", "First");
   const { result: { sessionId } } = await box.run("--allow-all", "--continue", "Second");
@@ -166,14 +170,14 @@ Deno.test("jig rewind lists, goes back and redoes in a stored session, whose sna
   assert.deepEqual(await box.json("rewind", "2", "--force"), {
     session: sessionId,
     prompt: "First",
-    messages: 8,
+    messages: 10,
     restored: ["a"],
-    deleted: [],
+    deleted: ["b"],
     kept: [],
     failed: [],
   });
   assert.equal(box.read("a"), "0");
-  assert.equal((await box.jig("rewind", "--redo")).stdout, "Redone: 8 messages back.\nRestored a.\n");
+  assert.equal((await box.jig("rewind", "--redo")).stdout, "Redone: 10 messages back.\nRestored b, a.\n");
   assert.equal(box.read("a"), "U");
   await box.jig("session", "rm", sessionId);
   assert.deepEqual((await box.json("snapshots", "prune")).dropped, [sessionId]);
