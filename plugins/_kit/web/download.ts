@@ -1,6 +1,6 @@
 // One guarded GET, with its redirects.
 import { JigError, kindOf, messageOf } from "../error.ts";
-import { destinationOf, labelOf } from "./address.ts";
+import { destinationOf } from "./address.ts";
 import { admit, mayFollow, parseUrl, type WebContext } from "./guard.ts";
 import { openTunnel } from "./tunnel.ts";
 
@@ -66,8 +66,10 @@ async function get(url: URL, { plugin, seconds }: Fetcher, context: WebContext):
   } catch (error) {
     context.signal.throwIfAborted();
     if (late.signal.aborted) throw new JigError("network", `${url.href} did not arrive within ${seconds} s.`);
-    const reason = messageOf((error as Error).cause ?? error);
-    const why = /socks/i.test(reason) ? `nothing answers at ${labelOf(destination)}.` : reason;
+    const why = messageOf((error as Error).cause ?? error).replace(
+      /^error sending request.*client error \(\w+\): /,
+      "",
+    );
     throw new JigError("network", `Cannot fetch ${url.href}: ${why}`);
   } finally {
     clearTimeout(timer);

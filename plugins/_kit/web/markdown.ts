@@ -25,13 +25,21 @@ export type Document = Element & { title: string; body: Element | null };
 const UNSEEN = "script, style, noscript, template, svg, iframe, [hidden], [aria-hidden=true]";
 /** The parser's time grows with the square of the depth, and the converter recurses. Browsers stop at 512 too. */
 const MAX_DEPTH = 512;
-const NESTING = /<(\/?)(?:div|span|section|article|blockquote|ul|ol|table)[\s>]/gi;
+/** Scripts and comments are passed over whole. */
+const TAGS = /<!--[^]*?(?:-->|$)|<(script|style)\b[^]*?(?:<\/\1|$)|<(\/?)([a-z][\w-]*)[^<>]*/gi;
+/** Elements that have no end, or that the next of their kind ends. */
+const FLAT =
+  /^(a|area|base|br|col|d[dt]|embed|hr|img|input|li|link|meta|opt\w+|p|param|r[pt]|source|t[dhr]|tbody|track|wbr)$/i;
 
 export function parseHtml(html: string): Document {
-  let depth = 0;
-  for (const [, closes] of html.matchAll(NESTING)) {
-    depth = Math.max(0, depth + (closes ? -1 : 1));
-    if (depth > MAX_DEPTH) throw new JigError("tool", `The page nests its elements more than ${MAX_DEPTH} deep.`);
+  const open: string[] = [];
+  for (const [tag, , closes, name] of html.matchAll(TAGS)) {
+    if (!name || tag.endsWith("/") || FLAT.test(name)) continue;
+    const at = closes ? open.lastIndexOf(name.toLowerCase()) : -1;
+    if (at >= 0) open.length = at;
+    if (!closes && open.push(name.toLowerCase()) > MAX_DEPTH) {
+      throw new JigError("tool", `The page nests its elements more than ${MAX_DEPTH} deep.`);
+    }
   }
   return domino.createDocument(html, true);
 }

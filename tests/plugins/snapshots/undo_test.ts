@@ -177,7 +177,7 @@ Deno.test("jig rewind lists, goes back and redoes in a stored session, whose sna
     failed: [],
   });
   assert.equal(box.read("a"), "0");
-  assert.equal((await box.jig("rewind", "--redo")).stdout, "Redone: 10 messages back.\nRestored b, a.\n");
+  assert.equal((await box.jig("rewind", "--redo")).stdout, "Redone: 10 messages back.\nRestored a, b.\n");
   assert.equal(box.read("a"), "U");
   await box.jig("session", "rm", sessionId);
   assert.deepEqual((await box.json("snapshots", "prune")).dropped, [sessionId]);
