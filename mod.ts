@@ -21,7 +21,7 @@ import { findHooks } from "./lib/hook/load.ts";
 import { judge, sceneOf, toolNamed } from "./lib/permission/decide.ts";
 import type { Rules } from "./lib/permission/rules.ts";
 import type { Verdict } from "./lib/permission/verdict.ts";
-import type { CommandSpec } from "./lib/plugin/command.ts";
+import type { CommandSpec, CommandTool } from "./lib/plugin/command.ts";
 import { extensionsOf } from "./lib/plugin/extensions.ts";
 import { PluginHost } from "./lib/plugin/host.ts";
 import { findSkills, type Skills } from "./lib/skill/load.ts";
@@ -32,7 +32,7 @@ export { defineTool } from "./lib/tool.ts";
 export { parseRules } from "./lib/permission/rules.ts";
 export { JigError } from "./plugins/_kit/error.ts";
 
-export type { Agent, AgentSetup, CommandSpec, Hooks, Skills, Verdict };
+export type { Agent, AgentSetup, CommandSpec, CommandTool, Hooks, Skills, Verdict };
 export type { ChildSetup } from "./lib/agent/create.ts";
 export type { ShellHook } from "./lib/hook/files.ts";
 export type { Skill } from "./lib/skill/load.ts";

@@ -1,6 +1,6 @@
 // A command as it is declared, whoever calls it: the command line, a script or the model.
 import { didYouMean, JigError } from "../../plugins/_kit/error.ts";
-import type { Effect, JsonSchema } from "../tool.ts";
+import type { Effect, JsonSchema, ToolSpec } from "../tool.ts";
 
 /** An argument or a flag. */
 export interface ParameterSpec {
@@ -98,11 +98,32 @@ export function firstWords(specs: CommandSpec[]): string[] {
   ];
 }
 
-export function toolNameOf({ name }: CommandSpec): string {
+/** A command as a tool. */
+export interface CommandTool extends ToolSpec {
+  /** The command's own name. */
+  command: string;
+}
+
+/** The commands that are marked as tools. */
+export function commandTools(specs: CommandSpec[]): CommandTool[] {
+  return specs.flatMap((spec) =>
+    spec.tool
+      ? {
+        command: spec.name,
+        name: toolNameOf(spec),
+        description: spec.description,
+        parameters: schemaOf(spec),
+        ...spec.tool,
+      }
+      : []
+  );
+}
+
+function toolNameOf({ name }: CommandSpec): string {
   return name.replace(/(?:^|[ -])(\w)/g, (_, letter) => letter.toUpperCase());
 }
 
-export function schemaOf(spec: CommandSpec): JsonSchema {
+function schemaOf(spec: CommandSpec): JsonSchema {
   const parameters = parametersOf(spec);
   const properties = parameters.map(({ name, type, variadic, choices, description }) => {
     const one = { type, ...(choices && { enum: choices }) };

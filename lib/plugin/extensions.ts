@@ -7,7 +7,7 @@ import type { Extensions } from "../agent/create.ts";
 import type { Place } from "../config/folders.ts";
 import type { HookOutput, HookPayload } from "../hook/hook.ts";
 import { TOOL_NAME, type ToolOutput, type ToolSpec } from "../tool.ts";
-import { schemaOf, toolNameOf } from "./command.ts";
+import { commandTools } from "./command.ts";
 import type { LoadedPlugin, PluginHost } from "./host.ts";
 import type { Caller } from "./services.ts";
 
@@ -35,15 +35,12 @@ function toolsOf(host: PluginHost, plugin: LoadedPlugin): AgentTool[] {
       watched(plugin, scope, timeout, (caller) => host.call(plugin, caller, request, [spec.name, input]) as Promise<T>);
     return { ...spec, asks: spec.asks || foreign, run: ask<ToolOutput>("tool"), preview: ask<string>("preview") };
   });
-  const fromCommands = commands.filter((command) => command.tool).map((command): AgentTool => ({
-    name: toolNameOf(command),
-    description: command.description,
-    parameters: schemaOf(command),
-    ...command.tool!,
+  const fromCommands = commandTools(commands).map(({ command, ...spec }): AgentTool => ({
+    ...spec,
     asks: foreign,
     run: (input, scope) =>
       watched(plugin, scope, TOOL_SECONDS, async (caller) => {
-        const { text = "Done.", exitCode } = await host.runCommand(command.name, input, caller, FOR_THE_MODEL);
+        const { text = "Done.", exitCode } = await host.runCommand(command, input, caller, FOR_THE_MODEL);
         return { text, isError: exitCode !== 0 };
       }),
   }));

@@ -7,7 +7,7 @@ import type { Child, Exit, Finished, SpawnOptions } from "../process.ts";
 import type { MessageRef } from "../session/log.ts";
 import type { AssistantMessage, Message, StoredMessage } from "../session/message.ts";
 import type { SessionSummary } from "../session/store.ts";
-import type { CommandSpec } from "./command.ts";
+import type { CommandSpec, CommandTool } from "./command.ts";
 
 /**
  * Runs the programs that `permissions.run` lists. `$EDITOR` is the user's editor and `$OPENER` the system's opener.
@@ -118,6 +118,8 @@ export interface SessionService {
 export interface CommandService {
   /** The commands that this plugin may run. */
   list(): Promise<CommandSpec[]>;
+  /** Those of them that are marked as tools, as the agent sees them. */
+  tools(): Promise<CommandTool[]>;
   /** Gives the command's data. */
   run(name: string, args?: Record<string, unknown>): Promise<unknown>;
   /** Runs it as `run` does, but gives what the agent's tool would: its plain text, and its exit status. */
