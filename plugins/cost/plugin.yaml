@@ -169,6 +169,7 @@ commands:
           description: How to print it,
         }
       - { name: budget, type: number, value: USD, description: Exit with 1 if the cost is above this }
+    tool: { effect: read, deferred: true }
   - name: cost status
     description: Print one line of spending, for a prompt
     flags:
