@@ -6,7 +6,9 @@ import { findCommands, type SlashCommand } from "./find.ts";
 import { fill, parseTemplate } from "./template.ts";
 
 async function expand({ user_input = "" }: HookPayload, context: AgentContext): Promise<HookOutput> {
-  const [, name, given] = /^\/(\S+)\s*(.*)$/s.exec(user_input)!;
+  const [, name, given] = /^\/(\S+)\s*(.*)$/s.exec(user_input) ?? [];
+  // An earlier handler has made a prompt of it.
+  if (!name) return {};
   const commands = await findCommands(context);
   const command = commands.find((command) => command.name === name);
   if (!command) {
