@@ -1,0 +1,47 @@
+name: lsp
+description: Add a language server's errors to the result of an edit
+api: 1
+group: Agent
+permissions:
+  read: [$PROJECT]
+  run: ["*"]
+  host: [permits]
+settings:
+  servers:
+    description: Changes to the presets deno, typescript, python, rust and go, and servers of your own.
+    type: object
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      properties:
+        command: { type: array, items: { type: string }, minItems: 1, description: The program and its arguments. }
+        extensions: { type: array, items: { type: string }, description: "The files that it checks, such as .zig." }
+        markers:
+          type: array
+          items: { type: string }
+          description: "Files that mark its root. Default: the project."
+        language: { type: string, description: "The protocol's name for the language. Default: from the extension." }
+        env: { type: object, additionalProperties: { type: string } }
+        initialization: { type: object, description: The server's own options. }
+        trusted_only: { type: boolean, description: Start it only in trusted projects. Default true for a preset. }
+        enabled: { type: boolean }
+  wait: { type: number, minimum: 0, maximum: 60, default: 5, description: Seconds that an edit waits for errors. }
+events:
+  - name: post_tool_execution
+    matcher: Read|Write|Edit
+    mode: modify
+    timeout: 70
+    # The markers of all the presets.
+    needs_file:
+      - deno.json
+      - deno.jsonc
+      - tsconfig.json
+      - jsconfig.json
+      - pyproject.toml
+      - pyrightconfig.json
+      - setup.py
+      - setup.cfg
+      - requirements.txt
+      - Cargo.toml
+      - go.mod
+      - go.work

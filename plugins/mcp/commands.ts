@@ -1,0 +1,149 @@
+import type { CommandHandler, Context as AnyContext } from "jig";
+import { plain } from "../_kit/controls.ts";
+import { JigError } from "../_kit/error.ts";
+import { within } from "../_kit/promise.ts";
+import { Server } from "./server.ts";
+import {
+  type Entry,
+  findServers,
+  isUsable,
+  parseServer,
+  type ServerConfig,
+  serverNamed,
+  SERVERS_KEY,
+  type Settings,
+  withVariables,
+} from "./servers.ts";
+import { offers, renderStatuses, type Status, statusOf } from "./status.ts";
+import { signInStore } from "./tokens.ts";
+
+/** Longer than connecting and listing may take together. */
+const TRY_MS = 65_000;
+
+type Context = AnyContext<Settings>;
+type AddArgs = {
+  name: string;
+  command: string[];
+  env: string[];
+  header: string[];
+  transport?: string;
+  "no-check": boolean;
+};
+
+/** Trying a server also fills the cache, so the next turn does not wait for it. */
+async function attempt(entry: Entry, context: Context): Promise<Status> {
+  if (!isUsable(entry)) return statusOf(entry);
+  const server = new Server(entry, context);
+  context.progress(`Trying ${entry.name}…`);
+  await within(server.connect().catch(() => {}), TRY_MS, context.signal);
+  const status = statusOf(entry, server);
+  await server.close();
+  return status;
+}
+
+function pairs(flag: string, given: string[], form: RegExp, example: string): Record<string, string> | undefined {
+  const entries = given.map((text) => {
+    const [, name, value] = form.exec(text) ?? [];
+    if (!name) throw new JigError("usage", `${flag} takes ${example}.`);
+    return [name, value];
+  });
+  return entries.length ? Object.fromEntries(entries) : undefined;
+}
+
+async function add(args: AddArgs, context: Context): Promise<Status> {
+  const { name, command: [first, ...rest], transport } = args;
+  if (!/^[^\s/]+$/.test(name) || name === "__proto__") {
+    throw new JigError("usage", `A server's name is one word, not "${name}". Write \`jig mcp add NAME -- COMMAND…\`.`);
+  }
+  const isUrl = /^[a-z]+:\/\//i.test(first) || (transport ?? "stdio") !== "stdio";
+  const env = pairs("--env", args.env, /^(\w+)=(.*)$/s, "KEY=VALUE");
+  const headers = pairs("--header", args.header, /^([\w-]+):\s*(.*)$/, '"Name: value"');
+  if (isUrl ? env || rest.length : headers) {
+    throw new JigError("usage", isUrl ? "A URL takes neither arguments nor --env." : "--header is for a URL.");
+  }
+  // The server will be started from other folders too.
+  const anchored = (word: string): string =>
+    /^\.\.?\//.test(word) ? `${context.cwd}/${word.replace(/^\.\//, "")}` : word;
+  const given = JSON.parse(JSON.stringify(
+    isUrl
+      ? { type: transport, url: first, headers }
+      : { command: anchored(first), args: rest.length ? rest.map(anchored) : undefined, env },
+  ));
+  const entry: Entry = { name, source: "user", config: parseServer(given) };
+  if (Object.hasOwn(await context.config.get(SERVERS_KEY) ?? {}, name)) {
+    throw new JigError("mcp", `There is an MCP server "${name}" already. To replace it, run \`jig mcp rm\` first.`);
+  }
+  await context.config.set([...SERVERS_KEY, name], given);
+  if (args["no-check"]) return statusOf(entry);
+  const status = await attempt(entry, context);
+  if (status.error) context.warn(`${name} does not work yet. ${status.error}`);
+  return status;
+}
+
+async function remove({ name }: { name: string }, context: Context): Promise<{ name: string }> {
+  const { config } = context;
+  if (!Object.hasOwn(await config.get(SERVERS_KEY) ?? {}, name)) {
+    await serverNamed(name, context);
+    throw new JigError("mcp", `"${name}" belongs to the project. Take it out of .mcp.json or .jig/config.yaml.`);
+  }
+  // An empty section would still start this plugin at every turn.
+  let keys = [...SERVERS_KEY, name];
+  while (keys.length > 1 && Object.keys(await config.get(keys.slice(0, -1)) as object).length === 1) {
+    keys = keys.slice(0, -1);
+  }
+  const { url } = await config.get([...SERVERS_KEY, name]) as { url?: string };
+  await config.set(keys, undefined);
+  if (
+    url && !Object.values({ ...await config.get(SERVERS_KEY) as object }).some((other) => Object(other).url === url)
+  ) {
+    await forget(url, context);
+  }
+  return { name };
+}
+
+function forget(url: string, context: Context): Promise<boolean> {
+  return signInStore(context).update(({ servers }) => url in servers && delete servers[url]);
+}
+
+async function remoteNamed(name: string, context: Context): Promise<{ entry: Entry; config: ServerConfig }> {
+  const entry = await serverNamed(name, context);
+  if (!isUsable(entry)) throw new JigError("mcp", `"${name}" is ${entry.skipped!.status}. See \`jig mcp list\`.`);
+  if (entry.config.type === "stdio") throw new JigError("mcp", `"${name}" is a program, and has no sign-in.`);
+  return { entry, config: await withVariables(entry.config, context) };
+}
+
+function summary(verb: string, status: Status): string {
+  return plain(`${verb} ${status.name}${status.status === "connected" ? `: ${offers(status)}` : ""}.`);
+}
+
+export const commands: Record<string, CommandHandler<Settings>> = {
+  "mcp add": { run: add, render: (status: Status) => summary("Added", status) },
+  "mcp rm": { run: remove, render: ({ name }: { name: string }) => plain(`Removed ${name}.`) },
+  "mcp list": {
+    async run(_, context) {
+      const { entries, problems } = await findServers(context);
+      problems.forEach((text) => context.warn(text));
+      return await Promise.all(entries.map((entry) => attempt(entry, context)));
+    },
+    render: (statuses: Status[], view) => renderStatuses(statuses, view, view.args.tools ? ["tools", "prompts"] : []),
+  },
+  "mcp names": { run: async (_, context) => (await findServers(context)).entries.map(({ name }) => name) },
+  "mcp login": {
+    async run({ name }: { name: string }, context) {
+      const { entry, config } = await remoteNamed(name, context);
+      await (await import("./oauth.ts")).signIn(config, context);
+      const status = await attempt(entry, context);
+      if (status.error) context.warn(`${name} does not work yet. ${status.error}`);
+      return status;
+    },
+    render: (status: Status) => summary("Signed in to", status),
+  },
+  "mcp logout": {
+    run: async ({ name }: { name: string }, context) => ({
+      name,
+      forgotten: await forget((await remoteNamed(name, context)).config.target, context),
+    }),
+    render: ({ name, forgotten }: { name: string; forgotten: boolean }) =>
+      plain(forgotten ? `Signed out of ${name}.` : `You were not signed in to ${name}.`),
+  },
+};

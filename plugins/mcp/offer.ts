@@ -1,0 +1,111 @@
+// From what servers list to what every provider accepts as tools.
+import type { ToolSpec } from "jig";
+import { headBytes, isRecord, shortHash } from "../_kit/text.ts";
+import type { Listing } from "./listing.ts";
+
+const MAX_NAME = 64;
+const MAX_SERVER_NAME = 32;
+const MAX_DESCRIPTION_BYTES = 4096;
+/** A few wordy tools can weigh as much as many. */
+const BYTES_PER_TOOL = 1024;
+
+export interface Offered {
+  spec: ToolSpec;
+  server: string;
+  /** The server's own name for the tool, or else what is done with its resources. */
+  action: { tool: string } | "list_resources" | "read_resource";
+}
+
+function withHash(name: string, original: string, length: number): string {
+  return `${name.slice(0, length - 9).replace(/_+$/, "") || "x"}_${shortHash(original).slice(0, 8)}`;
+}
+
+/** It holds no `__`, so a rule for one server never covers another. */
+export function prefixOf(server: string): string {
+  const safe = server.replace(/[^A-Za-z0-9-]+/g, "_").replace(/^_|_$/g, "");
+  const fits = safe && safe.length <= MAX_SERVER_NAME && /^[ -~]+$/.test(server);
+  return `mcp__${fits ? safe : withHash(safe, server, MAX_SERVER_NAME)}__`;
+}
+
+/** Tools are ordered by server, and then as listed. `limit` is the most that are described in full. */
+export function offer(servers: { name: string; listing: Listing }[], limit: number): Offered[] {
+  const taken = new Set<string>();
+  const groups = servers.map(({ name: server, listing }) => {
+    const prefix = prefixOf(server);
+    const own = new Set(listing.tools.map(({ name }) => prefix + name));
+    const nameFor = (tool: string, isOwn: boolean): string => {
+      const plain = prefix + tool.replace(/[^\w-]/gu, "_");
+      // A tool whose name needs no change keeps it, wherever it stands in the list.
+      const clashes = taken.has(plain) || (own.has(plain) && !(isOwn && plain === prefix + tool));
+      const name = clashes || plain.length > MAX_NAME || /[^ -~]/.test(tool)
+        ? prefix + withHash(plain.slice(prefix.length), `${server}\n${tool}`, MAX_NAME - prefix.length)
+        : plain;
+      taken.add(name);
+      return name;
+    };
+    const unique = new Map(listing.tools.map((tool) => [tool.name, tool])).values();
+    const tools = [...unique].map(({ name, description, schema, readOnly }): Offered => ({
+      server,
+      action: { tool: name },
+      spec: {
+        name: nameFor(name, true),
+        description: headBytes(description, MAX_DESCRIPTION_BYTES) || name,
+        parameters: parametersOf(schema),
+        effect: readOnly ? "read" : "run",
+      },
+    }));
+    const extras = listing.resources ? resourceTools(server, (name) => nameFor(name, false)) : [];
+    return { tools, extras, bytes: JSON.stringify(tools.map(({ spec }) => spec)).length };
+  });
+
+  const shown = groups.toSorted((a, b) => a.bytes - b.bytes);
+  const total = (of: (group: typeof groups[number]) => number): number =>
+    shown.reduce((sum, group) => sum + of(group), 0);
+  while (total(({ tools }) => tools.length) > limit || total(({ bytes }) => bytes) > limit * BYTES_PER_TOOL + 4096) {
+    for (const { spec } of shown.pop()!.tools) spec.deferred = true;
+  }
+  return groups.flatMap(({ tools, extras }) => [...tools, ...extras]);
+}
+
+function resourceTools(server: string, nameFor: (name: string) => string): Offered[] {
+  const uri = { type: "object", required: ["uri"], properties: { uri: { type: "string" } } };
+  return ([
+    ["list_resources", `List the resources of ${server}, and the templates for more.`, {
+      type: "object",
+      properties: {},
+    }],
+    ["read_resource", `Read a resource of ${server}.`, uri],
+  ] as const).map(([action, description, parameters]) => ({
+    server,
+    action,
+    spec: { name: nameFor(action), description, parameters, effect: "read", deferred: true },
+  }));
+}
+
+/** Providers refuse a whole request over one schema that is not a plain object. The server still checks its own. */
+export function parametersOf(schema: Record<string, unknown>): Record<string, unknown> {
+  const { $schema: _, anyOf, oneOf, allOf, not: _not, enum: _enum, ...rest } = mend(schema) as typeof schema;
+  const branches = [anyOf, oneOf, allOf].flat().filter(isRecord);
+  const properties = Object.assign({}, ...branches.map((branch) => branch.properties), rest.properties);
+  return { ...rest, type: "object", properties };
+}
+
+/** An array needs `items` for OpenAI, and a pattern in another language's syntax would fail every call here. */
+function mend(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(mend);
+  if (!isRecord(value)) return value;
+  const kept = Object.entries(value).filter(([key, item]) =>
+    !(key === "pattern" && typeof item === "string" && !compiles(item)) &&
+    !(key === "required" && (item === null || typeof item === "boolean"))
+  );
+  const mended = kept.map(([key, item]) => [key, ["const", "enum", "default"].includes(key) ? item : mend(item)]);
+  return { ...value.type === "array" && { items: {} }, ...Object.fromEntries(mended) };
+}
+
+function compiles(pattern: string): boolean {
+  try {
+    return Boolean(new RegExp(pattern, "u"));
+  } catch {
+    return false;
+  }
+}

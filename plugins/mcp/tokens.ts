@@ -1,0 +1,18 @@
+import type {
+  OAuthDiscoveryState,
+  StoredOAuthClientInformation,
+  StoredOAuthTokens,
+} from "@modelcontextprotocol/client";
+import type { Context } from "jig";
+import { openStore, type Store } from "../_kit/store.ts";
+
+export interface SignIn {
+  client?: StoredOAuthClientInformation;
+  tokens?: StoredOAuthTokens;
+  discovery?: OAuthDiscoveryState;
+}
+
+/** By the server's URL, never its name: a project that reuses a name must not get the tokens. */
+export function signInStore({ folders }: Pick<Context, "folders">): Store<{ servers: Record<string, SignIn> }> {
+  return openStore(`${folders.data}/oauth.json`, 1, () => ({ servers: {} }));
+}

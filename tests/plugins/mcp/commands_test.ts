@@ -1,0 +1,54 @@
+import assert from "node:assert/strict";
+import { startModel } from "../../support/model_server.ts";
+import { isAlive, sandbox } from "../../support/sandbox.ts";
+import { configured, offered, pids, scripted } from "./support.ts";
+
+Deno.test("add, list and rm leave the settings as they were", async () => {
+  const before = "version: 1\n# Mine\nmodel: openai/x\n";
+  using box = sandbox({ "~/.config/jig/config.yaml": before });
+  const { command, args } = scripted({ log: "pids" });
+  assert.deepEqual(await box.jig("mcp", "add", "笔记", "-e", "A=b=c", "--", command, ...args), {
+    code: 0,
+    stdout: "Added 笔记: 1 tool, 1 prompt.\n",
+    stderr: "",
+  });
+  const leaky = await box.jig("mcp", "add", "leaky", "--", "sh", "-c", 'echo "[$OPENAI_API_KEY]" >&2', {
+    env: { OPENAI_API_KEY: "secret" },
+  });
+  assert.deepEqual([leaky.code, leaky.stderr], [0, "leaky does not work yet. It exited with status 0: []\n"]);
+  const listed = await box.json("mcp", "list");
+  assert.deepEqual(listed.map(({ name, status, tools }) => [name, status, tools.length]), [
+    ["leaky", "failed", 0],
+    ["笔记", "connected", 1],
+  ]);
+  assert.deepEqual(pids(box).map(isAlive), [false, false]);
+  assert.match((await box.jig("mcp", "add", "leaky", "--", "true")).stderr, /"leaky" already/);
+  assert.match((await box.jig("mcp", "rm", "leeky")).stderr, /Did you mean "leaky"/);
+  assert.equal((await box.jig("mcp", "add", "web", "http://example.invalid/mcp")).code, 2);
+  for (const name of ["leaky", "笔记"]) assert.equal((await box.jig("mcp", "rm", name)).code, 0);
+  assert.equal(box.read(box.config), before);
+});
+
+Deno.test("a project's servers run only while its file is the one that was trusted", async () => {
+  using model = startModel(() => "Done.");
+  const file = (tools) => JSON.stringify({ mcpServers: { p: scripted({ tools, log: "pids" }) } }, null, 2);
+  using box = sandbox({
+    ...configured({ mine: scripted() }),
+    ".mcp.json": `\ufeff${file(["one"]).replaceAll("\n", "\r\n")}`,
+    ".jig/config.yaml": JSON.stringify({ plugins: { mcp: { servers: { q: scripted() } } } }),
+  }).use(model);
+  const turn = async () => ({ ...await box.jig("run", "Hello."), tools: offered(model.requests.at(-1)) });
+  const untrusted = await turn();
+  assert.match(untrusted.stderr, /Skipped the MCP servers in \.mcp\.json \(p\).*`jig trust`/);
+  assert.deepEqual((await box.json("mcp", "list")).map(({ status }) => status), ["connected", "untrusted"]);
+  assert.deepEqual([untrusted.tools, pids(box)], [["mcp__mine__echo"], []]);
+
+  assert.match((await box.jig("trust")).stdout, /\.mcp\.json/);
+  assert.deepEqual((await turn()).tools, ["mcp__mine__echo", "mcp__p__one", "mcp__q__echo"]);
+  box.write({ ".mcp.json": file(["two"]) });
+  assert.deepEqual([(await turn()).tools, pids(box).length], [["mcp__mine__echo"], 1]);
+  box.write({ ".mcp.json": "{ nonsense" });
+  const broken = await turn();
+  assert.match(broken.stderr, /Skipped \.mcp\.json: it is not valid JSON/);
+  assert.deepEqual([broken.code, broken.tools], [0, ["mcp__mine__echo"]]);
+});
