@@ -1,4 +1,5 @@
 // The build replaces this module with its result, so that the installed command parses no manifest when it starts.
+import config from "../deno.json" with { type: "json" };
 import { bundledHooks as hooks } from "../hooks/mod.ts";
 import type { Builtins } from "../lib/plugin/host.ts";
 import { parseManifest } from "../lib/plugin/manifest.ts";
@@ -26,5 +27,12 @@ export async function loadBuiltins(): Promise<Builtins> {
   );
   const main = decodeURIComponent(new URL("../cli/main.ts", import.meta.url).pathname);
   const command = [Deno.execPath(), "run", "--quiet", "-A", "--no-prompt", main];
-  return { manifests, skills, hooks, workerEntry: import.meta.resolve("./worker.ts"), command };
+  return {
+    version: config.version,
+    manifests,
+    skills,
+    hooks,
+    workerEntry: import.meta.resolve("./worker.ts"),
+    command,
+  };
 }

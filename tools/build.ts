@@ -51,7 +51,7 @@ export async function bundle(outdir: string, launcher?: string): Promise<void> {
     "builtins.js": `import { bundledHooks as hooks } from ${JSON.stringify(source("hooks/mod.ts"))};
     export const loadBuiltins = async () => ({
       hooks,
-      ...JSON.parse(${JSON.stringify(JSON.stringify({ manifests, skills }))}),
+      ...JSON.parse(${JSON.stringify(JSON.stringify({ version: config.version, manifests, skills }))}),
       workerEntry: import.meta.resolve("./worker.js"),
       ${launcher ? "ownEntry: (name) => import.meta.resolve(`./worker-${name}.js`)," : ""}
       command: [${launcher ? JSON.stringify(launcher) : "Deno.execPath()"}],

@@ -119,8 +119,8 @@ export interface Context<Settings = Record<string, unknown>> {
   trusted: boolean;
   /** Whether the project is trusted, with this very `text` in a file that the manifest lists under `trust`. */
   vouched(path: string, text: string): Promise<boolean>;
-  /** The words that start jig from any folder, and jig's own folders. Knowing them grants nothing. */
-  jig: { command: string[]; config: string; data: string; cache: string };
+  /** jig's version, the words that start it from any folder, and its own folders. Knowing them grants nothing. */
+  jig: { version: string; command: string[]; config: string; data: string; cache: string };
   /** The first words of jig's declared commands, which a provided name cannot shadow. */
   reserved: string[];
   /** The plugin's own folders, which it may always read and write. */

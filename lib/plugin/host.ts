@@ -23,6 +23,7 @@ export interface Builtins extends Bundled {
   workerEntry: string;
   /** An entry that knows only one built-in plugin, and so starts sooner. */
   ownEntry?(name: string): string;
+  version: string;
   /** The words that start jig. */
   command: string[];
   /** The commands that the front end has besides the plugins'. */

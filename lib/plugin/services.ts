@@ -84,7 +84,7 @@ export function contextFor(call: Call): Context | AgentContext {
       const { hashParts, partsLabel } = await import("../config/fingerprint.ts");
       return watched?.[name] !== undefined && trusted?.[partsLabel(name)] === await hashParts(text, watched[name]);
     },
-    jig: { command: host.builtins.command, ...workspace.folders },
+    jig: { version: host.builtins.version, command: host.builtins.command, ...workspace.folders },
     reserved: host.reserved,
     folders: ownFolders(workspace, name),
     env: Object.fromEntries(grant.env.map((key) => [key, workspace.env[key]])),

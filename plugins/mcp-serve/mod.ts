@@ -1,7 +1,6 @@
 import { type CallToolResult, Server, type Tool } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { CommandTool, Context, Plugin } from "jig";
-import config from "../../deno.json" with { type: "json" };
 import { didYouMean, JigError, messageOf } from "../_kit/error.ts";
 import { IoTransport } from "./transport.ts";
 
@@ -43,7 +42,7 @@ async function serve({ "read-only": readOnly }: { "read-only": boolean }, contex
   // One call at a time, so that a list which is asked for after a change shows it.
   let last = Promise.resolve<CallToolResult>({ content: [] });
   serveStdio(() => {
-    const server = new Server({ name: "jig", version: config.version }, { capabilities: { tools: {} } });
+    const server = new Server({ name: "jig", version: context.jig.version }, { capabilities: { tools: {} } });
     server.setRequestHandler("tools/list", () => ({ tools: tools.map(describe) }));
     server.setRequestHandler(
       "tools/call",

@@ -13,7 +13,6 @@ import {
   StreamableHTTPClientTransport,
   type Transport,
 } from "@modelcontextprotocol/client";
-import config from "../../deno.json" with { type: "json" };
 import { JigError, messageOf } from "../_kit/error.ts";
 import { within } from "../_kit/promise.ts";
 import type { Listing } from "./listing.ts";
@@ -42,7 +41,7 @@ export class Link {
   private constructor(server: Usable, place: Place, listener: Listener, mode: "legacy" | "auto") {
     const changed = { autoRefresh: false, debounceMs: 0, onChanged: () => listener.onListChanged() };
     // No roots are offered: a file server would take them in place of the folders that the user gave it.
-    this.#client = new Client({ name: "jig", version: config.version }, {
+    this.#client = new Client({ name: "jig", version: place.jig.version }, {
       listChanged: { tools: changed, prompts: changed },
       listMaxPages: MAX_PAGES,
       versionNegotiation: { mode },

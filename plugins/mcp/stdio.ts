@@ -10,7 +10,7 @@ import type { ServerConfig } from "./servers.ts";
 /** How much of the end of its stderr explains a server's exit. */
 const STDERR_LENGTH = 600;
 
-export type Place = Pick<Context, "process" | "project" | "home" | "folders">;
+export type Place = Pick<Context, "process" | "project" | "home" | "folders" | "jig">;
 
 export class ChildTransport implements Transport {
   onclose?: () => void;
