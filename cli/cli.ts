@@ -1,8 +1,11 @@
 // What the core's own commands are given, and the shape that they share with a plugin's.
 import { type Env, findPlace, type Place } from "../lib/config/folders.ts";
+import { checkTrust, projectStore } from "../lib/config/trust.ts";
 import { loadWorkspace, type Workspace } from "../lib/config/workspace.ts";
 import type { View } from "../lib/plugin/api.ts";
+import { type Custom, findCustom } from "../lib/plugin/custom.ts";
 import { type Builtins, PluginHost } from "../lib/plugin/host.ts";
+import type { Manifest } from "../lib/plugin/manifest.ts";
 import { stdout, warn } from "./output.ts";
 
 /** How long an interrupted command has to wind up before jig exits without it. */
@@ -15,6 +18,10 @@ export interface CoreHandler {
   exitCode?(data: unknown): number;
   /** It prints as it goes, also under `--json`. */
   streams?: boolean;
+}
+
+export function customPlugins(place: Place, builtins: Builtins): Promise<Custom> {
+  return findCustom(place, builtins, () => checkTrust(place, projectStore(place).read().projects[place.project]));
 }
 
 /** One run of the command line. Settings and plugins are loaded only if the command asks for them. */
@@ -69,6 +76,14 @@ export class Cli {
 
   workspace(): Promise<Workspace> {
     return this.#workspace ??= loadWorkspace(this.place.cwd, this.env);
+  }
+
+  /** Those of every plugin that can be used here. It works also when the settings are broken, so that they can be mended. */
+  async manifests(): Promise<Manifest[]> {
+    return [
+      ...this.builtins.manifests,
+      ...(await customPlugins(this.place, this.builtins)).sources.map(({ manifest }) => manifest),
+    ];
   }
 
   host(): Promise<PluginHost> {

@@ -156,8 +156,26 @@ export const CORE_COMMANDS: CoreCommand[] = [
       { name: "revoke", description: "Take the trust back" },
     ],
   }]),
-  ...family("Set-up", () => import("./commands/plugin.ts"), [
-    { name: "plugin list", aliases: ["plugin"], description: "List the plugins, and what each can do" },
+  ...family("Set-up", () => import("./commands/plugin_list.ts"), [
+    { name: "plugin list", aliases: ["plugin"], description: "List the plugins" },
+    { name: "plugin show", description: "Show a plugin, and all that it can do", args: [NAME] },
+  ]),
+  ...family("Set-up", () => import("./commands/plugin_new.ts"), [
+    { name: "plugin new", description: "Start a plugin of your own, in a new folder", args: [NAME] },
+  ]),
+  ...family("Set-up", () => import("./commands/plugin_add.ts"), [
+    {
+      name: "plugin add",
+      description: "Add or update a plugin, once you have seen what it can do",
+      args: [{ name: "source", required: true, description: "A folder or a git URL", complete: "folders" }],
+      flags: [
+        { name: "yes", short: "y", description: "Agree without being asked" },
+        { name: "dev", description: "Run it from its folder, without a copy. Only a wider grant asks again" },
+      ],
+    },
+    { name: "plugin rm", description: "Remove a plugin that you added", args: [NAME] },
+    { name: "plugin enable", description: "Turn a plugin on", args: [NAME] },
+    { name: "plugin disable", description: "Turn a plugin off", args: [NAME] },
   ]),
   ...family("Set-up", () => import("./commands/doctor.ts"), [
     { name: "doctor", description: "Check the set-up, and say what to fix" },

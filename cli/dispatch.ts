@@ -1,5 +1,6 @@
 // Finds the command that the words name, runs it, and prints its result.
 import config from "../deno.json" with { type: "json" };
+import { findPlace } from "../lib/config/folders.ts";
 import { type CommandSpec, firstWords } from "../lib/plugin/command.ts";
 import type { Builtins } from "../lib/plugin/host.ts";
 import type { Manifest } from "../lib/plugin/manifest.ts";
@@ -9,7 +10,7 @@ import { didYouMean, JigError, messageOf } from "../plugins/_kit/error.ts";
 import { loadBuiltins } from "../plugins/builtins.ts";
 import { type Common, findCommand, parseWords, splitLeading } from "./args.ts";
 import { callerOf, viewOf } from "./caller.ts";
-import { Cli } from "./cli.ts";
+import { Cli, customPlugins } from "./cli.ts";
 import { answerShell } from "./complete.ts";
 import { CORE_COMMANDS, type CoreCommand } from "./core_commands.ts";
 import { helpFor, overview } from "./help.ts";
@@ -32,10 +33,9 @@ export async function dispatch(argv: string[]): Promise<number> {
     return 0;
   }
   const builtins = { ...await loadBuiltins(), core: [...CORE_COMMANDS, HELP] };
-  const declared = builtins.manifests.flatMap(({ commands = [], group }) =>
-    commands.map((spec) => ({ group, ...spec }))
-  );
-  const specs: (CommandSpec | CoreCommand)[] = [...builtins.core, ...declared];
+  const specs: (CommandSpec | CoreCommand)[] = [...builtins.core, ...commandsOf(builtins.manifests)];
+  // A built-in command need not look for other plugins.
+  if (!findCommand(specs, words) || findCommand([HELP], words)) specs.push(...await customCommands(builtins, leading));
   if (words[0] === "__complete") {
     return stdout.line(await answerShell(words.slice(1), specs, builtins)), 0;
   }
@@ -74,6 +74,21 @@ export async function dispatch(argv: string[]): Promise<number> {
     common,
     (cli) => "load" in spec ? runCore(cli, spec, checked) : runPlugin(cli, spec, checked),
   );
+}
+
+function commandsOf(manifests: Manifest[], fallback?: string): CommandSpec[] {
+  return manifests.flatMap(({ commands = [], group = fallback }) => commands.map((spec) => ({ group, ...spec })));
+}
+
+/** Whatever is wrong here is reported by the command that meets it, and must not stop the help. */
+async function customCommands(builtins: Builtins, leading: string[]): Promise<CommandSpec[]> {
+  try {
+    const { common: { cwd = "." } } = await parseWords(HELP, leading);
+    const { sources } = await customPlugins(findPlace(cwd, Deno.env.toObject()), builtins);
+    return commandsOf(sources.map(({ manifest }) => manifest), "Your own");
+  } catch {
+    return [];
+  }
 }
 
 async function perform(
@@ -120,6 +135,7 @@ async function runProvided(cli: Cli, [name, ...words]: string[], specs: CommandS
   // It will most likely start a program. What that needs is loaded while the plugin's worker is starting.
   const [exitCode] = await Promise.all([running, import("../lib/plugin/services/process.ts"), Deno.Command]);
   if (exitCode !== undefined) return { exitCode };
+  for (const { why } of host.skipped) warn(why);
   throw unknownCommand([name], [...specs, ...await host.listProvided(caller)], []);
 }
 

@@ -38,7 +38,7 @@ Deno.test("a plugin imports only its own files, the kit, packages and the API's 
 
 Deno.test("the command line and the module reach plugins only through the list of built-ins", () => {
   const allowed = ({ from, to }) =>
-    /^(lib\/|plugins\/_kit\/|plugins\/builtins\.ts$|deno\.json$)/.test(to) ||
+    /^(lib\/|plugins\/_kit\/|plugins\/builtins\.ts$|deno\.json$|mod\.d\.ts$)/.test(to) ||
     (from.startsWith("cli/") && to.startsWith("cli/"));
   assert.deepEqual(offenders(/^(cli\/|mod\.ts)/, allowed), []);
 });

@@ -39,8 +39,12 @@ export async function deno(args: string[], options: Deno.CommandOptions = {}): P
   return new TextDecoder().decode(stdout);
 }
 
-/** `launcher` is the command that will start the bundle. A single executable needs none. */
-export async function bundle(outdir: string, launcher?: string): Promise<void> {
+/**
+ * `launcher` is the command that will start the bundle, as an absolute path or one from `outdir`. A single executable
+ * needs none. With `module`, `mod.js` is built too.
+ */
+export async function bundle(outdir: string, launcher?: string, { module = false } = {}): Promise<void> {
+  const beside = launcher?.startsWith("/") === false ? 'import.meta.dirname + "/" + ' : "";
   const scratch = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "jig-build-" }));
   const source = (path: string): string => import.meta.resolve(`../${path}`);
   const { manifests, skills } = await loadBuiltins();
@@ -54,9 +58,10 @@ export async function bundle(outdir: string, launcher?: string): Promise<void> {
       ...JSON.parse(${JSON.stringify(JSON.stringify({ version: config.version, manifests, skills }))}),
       workerEntry: import.meta.resolve("./worker.js"),
       ${launcher ? "ownEntry: (name) => import.meta.resolve(`./worker-${name}.js`)," : ""}
-      command: [${launcher ? JSON.stringify(launcher) : "Deno.execPath()"}],
+      command: [${launcher ? beside + JSON.stringify(launcher) : "Deno.execPath()"}],
     });`,
     "deno.json": JSON.stringify({ imports }),
+    "mod.js": `export * from ${JSON.stringify(source("mod.ts"))};`,
     "common.js": Object.values(COMMON).flat().map((path) => `import ${JSON.stringify(source(path))};`).join(""),
     "deno.lock": Deno.readTextFileSync(`${ROOT}/deno.lock`),
   };
@@ -66,6 +71,9 @@ export async function bundle(outdir: string, launcher?: string): Promise<void> {
     Deno.mkdirSync(`${scratch}/one`);
     write(files);
     const graph = JSON.parse(await deno(["info", "--json", "common.js"], { cwd: scratch }));
+    const build = (entry: string): Promise<string> =>
+      deno(["bundle", "--quiet", "--minify", "--code-splitting", "--outdir", outdir, entry], { cwd: scratch });
+    if (module) await build("mod.js");
     // One at a time: chunks that both entries shared would be more, and smaller, files for each to load.
     for (const entry of Object.keys(COMMON)) {
       const one = asOneChunk(loadedBy(COMMON[entry].map(source), graph));
@@ -73,7 +81,7 @@ export async function bundle(outdir: string, launcher?: string): Promise<void> {
         ...one.files,
         "deno.json": JSON.stringify({ imports: { ...imports, ...one.imports }, scopes: one.scopes }),
       });
-      await deno(["bundle", "--quiet", "--minify", "--code-splitting", "--outdir", outdir, entry], { cwd: scratch });
+      await build(entry);
       // A single executable holds only what the runtime can see being imported.
       if (launcher && entry === "main.js") rewrite(outdir, hideLazyImports);
     }

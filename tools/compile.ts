@@ -11,13 +11,17 @@ const { values: flags } = parseArgs({
 const output = resolve(ROOT, flags.output ?? "dist/jig");
 const scratch = Deno.makeTempDirSync({ prefix: "jig-compile-" });
 
-/** `doctor` starts every plugin's worker, which is what could differ in an executable. */
+/** What could differ in an executable is starting workers, loading lazy chunks, and importing a plugin from disk. */
 async function smokeTest(): Promise<void> {
   const env = { HOME: `${scratch}/home`, PATH: Deno.env.get("PATH") ?? "", JIG_MODEL: "llamacpp/none" };
-  const options: Deno.CommandOptions = { args: ["doctor"], cwd: scratch, env, clearEnv: true, stdin: "null" };
-  const { success, stdout } = await new Deno.Command(output, options).output();
-  const said = new TextDecoder().decode(stdout);
-  if (!success || !/^ok +plugins/m.test(said)) throw new Error(`The executable failed its smoke test:\n${said}`);
+  for (const line of ["plugin new hello", "plugin add --yes hello", "hello", "doctor"]) {
+    const options: Deno.CommandOptions = { args: line.split(" "), cwd: scratch, env, clearEnv: true, stdin: "null" };
+    const { success, stdout, stderr } = await new Deno.Command(output, options).output();
+    const said = [stdout, stderr].map((bytes) => new TextDecoder().decode(bytes)).join("");
+    if (!success || (line === "hello" && said !== "Hello, world!\n")) {
+      throw new Error(`\`jig ${line}\` failed in the executable:\n${said}`);
+    }
+  }
 }
 
 try {

@@ -7,7 +7,7 @@ const outer = Deno.env.toObject();
 
 /** What Deno needs to fetch packages, and what the live test needs to reach its model. */
 const PASSED =
-  /^(PATH|CI|NO_COLOR|DENO_(CERT|TLS_CA_STORE|JOBS)|NPM_CONFIG_REGISTRY|(HTTPS?|NO)_PROXY|SSL_CERT_\w+|JIG_(LIVE|FUZZ)_\w+)$/i;
+  /^(PATH|CI|NO_COLOR|DENO_(CERT|TLS_CA_STORE|JOBS)|NPM_CONFIG_(REGISTRY|CACHE)|NODE_EXTRA_CA_CERTS|(HTTPS?|NO)_PROXY|SSL_CERT_\w+|JIG_(LIVE|FUZZ)_\w+)$/i;
 
 try {
   const info = await new Deno.Command(Deno.execPath(), { args: ["info", "--json"] }).output();

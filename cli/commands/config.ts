@@ -12,8 +12,8 @@ import { warn } from "../output.ts";
 type Target = { key: string; project: boolean };
 type Changed = { key: string; value?: unknown; path: string };
 
-function wholeSchema({ builtins }: Cli): JsonSchema {
-  const properties = { ...SETTINGS_SCHEMA.properties as object, plugins: sectionsSchema(builtins.manifests) };
+async function wholeSchema(cli: Cli): Promise<JsonSchema> {
+  const properties = { ...SETTINGS_SCHEMA.properties as object, plugins: sectionsSchema(await cli.manifests()) };
   return {
     $schema: "https://json-schema.org/draft/2020-12/schema",
     title: "jig settings",
@@ -31,11 +31,11 @@ function stepsOf(key: string): string[] {
 }
 
 /** Reads a word as the setting's schema wants it, so that a model named `5` stays text and one rule becomes a list. */
-function valueFor(steps: string[], word: string, cli: Cli): unknown {
+function valueFor(steps: string[], word: string, whole: JsonSchema): unknown {
   const schema = steps.reduce((parent: JsonSchema | undefined, step) => {
     const child = (parent?.properties as Record<string, unknown> | undefined)?.[step] ?? parent?.additionalProperties;
     return isRecord(child) ? child : undefined;
-  }, wholeSchema(cli));
+  }, whole);
   if (schema?.type === "string") return word;
   if (schema?.type === "array" && !word.startsWith("[")) return [word];
   try {
@@ -45,9 +45,9 @@ function valueFor(steps: string[], word: string, cli: Cli): unknown {
   }
 }
 
-async function change({ key, project }: Target, value: unknown, { place, builtins }: Cli): Promise<Changed> {
-  const path = (project ? projectConfigPath : userConfigPath)(place);
-  await changeSetting(place, builtins.manifests, path, stepsOf(key), value);
+async function change({ key, project }: Target, value: unknown, cli: Cli): Promise<Changed> {
+  const path = (project ? projectConfigPath : userConfigPath)(cli.place);
+  await changeSetting(cli.place, await cli.manifests(), path, stepsOf(key), value);
   if (project) warn("Apart from deny rules, the project's settings take effect after `jig trust`.");
   return { key, value, path };
 }
@@ -86,7 +86,8 @@ export const handlers: Record<string, CoreHandler> = {
   },
 
   "config set": {
-    run: (args: Target & { value: string }, cli) => change(args, valueFor(stepsOf(args.key), args.value, cli), cli),
+    run: async (args: Target & { value: string }, cli) =>
+      change(args, valueFor(stepsOf(args.key), args.value, await wholeSchema(cli)), cli),
     render: ({ key, path }: Changed) => `Set ${key} in ${path}.`,
   },
 

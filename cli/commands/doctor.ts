@@ -4,6 +4,7 @@ import { findSkills } from "../../lib/skill/load.ts";
 import { chooseModel, mustHaveKey } from "../../lib/model/providers.ts";
 import { toolNamed } from "../../lib/permission/decide.ts";
 import { names } from "../../lib/permission/rules.ts";
+import { checkConsent } from "../../lib/plugin/custom.ts";
 import { extensionsOf } from "../../lib/plugin/extensions.ts";
 import { plain } from "../../plugins/_kit/controls.ts";
 import { messageOf } from "../../plugins/_kit/error.ts";
@@ -75,9 +76,12 @@ const NEED_SETTINGS: Record<string, Check> = {
     return `${spec} at ${new URL(baseUrl).origin} (${protocol}); no request was sent`;
   },
   async plugins(cli) {
-    const { plugins } = await cli.host();
-    for (const { worker } of plugins) await worker.call("ping").finally(() => worker.stop());
-    return `${plugins.map(({ manifest }) => manifest.name).join(", ")} start`;
+    const { plugins, skipped, workspace } = await cli.host();
+    for (const plugin of plugins) {
+      await checkConsent(plugin, workspace);
+      await plugin.worker.call("ping").finally(() => plugin.worker.stop());
+    }
+    return skipped.length ? { warning: skipped.map(({ why }) => why).join("\n") } : `all ${plugins.length} start`;
   },
 };
 

@@ -3,12 +3,15 @@ import { checkTrust, projectStore, updateProject } from "../../lib/config/trust.
 import { loadWorkspace } from "../../lib/config/workspace.ts";
 import { findHooks } from "../../lib/hook/load.ts";
 import { wildcard } from "../../lib/permission/rules.ts";
+import { findCustom } from "../../lib/plugin/custom.ts";
 import type { Manifest } from "../../lib/plugin/manifest.ts";
 import { listFolder } from "../../plugins/_kit/file.ts";
 import { basename, dirname, resolve, shorten } from "../../plugins/_kit/path.ts";
 import { walk } from "../../plugins/_kit/walk.ts";
 import { visible } from "../../plugins/_kit/controls.ts";
 import type { CoreHandler } from "../cli.ts";
+import { warn } from "../output.ts";
+import { explainGrant } from "./grant_words.ts";
 
 interface Status {
   project: string;
@@ -19,6 +22,8 @@ interface Status {
   allows: string[];
   /** The hooks that it lets run. */
   runs: string[];
+  /** The plugins that it lets run, and what each can do. */
+  plugins: string[];
 }
 
 /** A project can be a home folder or a whole disk, so the search for nested files has a bound. */
@@ -48,7 +53,7 @@ export const handlers: Record<string, CoreHandler> = {
       const { project } = place;
       if (revoke) {
         await updateProject(place, (record) => record.trusted = record.watched = undefined);
-        return { project, trusted: false, covers: [], allows: [], runs: [] };
+        return { project, trusted: false, covers: [], allows: [], runs: [], plugins: [] };
       }
       const watched = findWatched(project, cli.builtins.manifests);
       const hashes = await fingerprint(place, watched);
@@ -56,12 +61,20 @@ export const handlers: Record<string, CoreHandler> = {
       const workspace = await loadWorkspace(place.cwd, place.env, { trusted: true, changed: [] });
       const { hooks } = await findHooks(workspace);
       const runs = hooks.filter(({ level }) => level === "project").map(({ event, command }) => `${event}: ${command}`);
+      const { sources, skipped } = await findCustom(place, cli.builtins, () => workspace.trust);
+      for (const { why } of skipped) warn(why);
+      const plugins = sources.filter(({ added }) => !added).map(({ manifest }) => {
+        const { can, fullAuthority } = explainGrant(manifest, workspace);
+        return `${manifest.name} can ${can.join("; ") || "use only its own folders"}${
+          fullAuthority ? ", which is all that you can do" : ""
+        }`;
+      });
       if (!show) await updateProject(place, (record) => Object.assign(record, { trusted: hashes, watched }));
       const { trusted } = await checkTrust(place, projectStore(place).read().projects[project]);
       const allows = workspace.rules.allow.filter(({ base }) => base === project).map(({ text }) => text);
-      return { project, trusted, covers: Object.keys(hashes).sort(), allows, runs };
+      return { project, trusted, covers: Object.keys(hashes).sort(), allows, runs, plugins };
     },
-    render({ project, trusted, covers, allows, runs }: Status, { args }) {
+    render({ project, trusted, covers, allows, runs, plugins }: Status, { args }) {
       const list = (title: string, items: string[]): string[] =>
         items.length ? [title, ...items.map((item) => `  ${item}`)] : [];
       const lines = [
@@ -69,6 +82,7 @@ export const handlers: Record<string, CoreHandler> = {
         ...list("Trust covers these, and lapses when one of them changes:", covers),
         ...list("They let the model do this without asking:", allows),
         ...list("They run these hooks, with all your authority:", runs),
+        ...list("They add these plugins:", plugins),
       ];
       if (!covers.length && !args.revoke) {
         lines.push("Nothing in it runs or loosens a rule yet. Trust lapses when something does.");

@@ -65,6 +65,7 @@ export interface ChildSetup extends Omit<AgentSetup, "tools" | "skills" | "hooks
 export interface Extensions {
   tools: AgentTool[];
   hooks: AgentHook[];
+  warnings: string[];
 }
 
 /** The skills and hooks that ship with jig. */
@@ -120,6 +121,7 @@ export async function startAgent(
     };
     return new Engine(conversation, setup, [
       ...workspace.warnings,
+      ...extensions?.warnings ?? [],
       ...found.warnings,
       ...warnings,
       ...session.warnings,

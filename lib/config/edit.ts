@@ -53,6 +53,11 @@ export function changeSetting(
     setBelow(document, steps, value);
     const settings = await parseChecked<Settings>(document.toString(), path, SETTINGS_SCHEMA);
     parseRules(settings.permissions ?? {});
-    await checkSections({ path, settings }, manifests);
+    // Only the section that changes is checked: another may belong to a plugin that is not at hand.
+    await checkSections(
+      { path, settings },
+      manifests,
+      Object.keys(settings.plugins ?? {}).filter((name) => name !== (steps[1] ?? name) || steps[0] !== "plugins"),
+    );
   });
 }

@@ -22,6 +22,7 @@ const FOR_THE_MODEL = { terminal: false, color: false, columns: Infinity };
 export function extensionsOf(host: PluginHost): Extensions {
   return {
     tools: host.plugins.flatMap((plugin) => toolsOf(host, plugin)),
+    warnings: host.skipped.map(({ why }) => why),
     hooks: host.plugins.flatMap((plugin) => hooksOf(host, plugin)),
   };
 }

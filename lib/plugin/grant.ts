@@ -1,6 +1,6 @@
 // From a manifest's permissions to what the runtime enforces.
 import { followLinks } from "../../plugins/_kit/file.ts";
-import { isInside, locate } from "../../plugins/_kit/path.ts";
+import { locate } from "../../plugins/_kit/path.ts";
 import type { Place } from "../config/folders.ts";
 import type { Workspace } from "../config/workspace.ts";
 import { type Manifest, type Permissions, withDefaults } from "./manifest.ts";
@@ -61,31 +61,4 @@ function realOrSame(path: string): string {
   } catch {
     return path;
   }
-}
-
-/** The grant in plain words, and whether it amounts to all that the user can do. */
-export function explainGrant(manifest: Manifest, workspace: Workspace): { can: string[]; fullAuthority: boolean } {
-  const grant = expandGrant(manifest, workspace);
-  const list = (entries: string[], all: string): string =>
-    entries.includes("*") || entries.includes("/") ? all : entries.join(", ");
-  const modes = (manifest.events ?? []).map(({ mode }) => mode);
-  const can = [
-    grant.read.length && `read ${list(grant.read, "all files")}`,
-    grant.write.length && `write ${list(grant.write, "all files")}`,
-    grant.net.length && `reach ${list(grant.net, "the network")}`,
-    grant.env.length && `read the variables ${grant.env.join(", ")}`,
-    grant.run.length && `run ${list(grant.run, "any program")}`,
-    grant.host.length && `use jig's ${grant.host.join(", ")}`,
-    modes.includes("modify") ? "change conversations" : modes.length && "see conversations",
-  ].filter((line) => typeof line === "string");
-  const precious = [workspace.project, workspace.folders.config, workspace.folders.data];
-  const covers = grant.write.some((path) =>
-    precious.some((folder) => isInside(folder, path) || isInside(path, folder))
-  );
-  return {
-    can,
-    fullAuthority: covers || grant.run.length > 0 ||
-      grant.host.some((name) => ["config", "agent", "conversation", "tools"].includes(name)) ||
-      modes.includes("modify"),
-  };
 }

@@ -1,6 +1,5 @@
 // The plugins of one workspace, and the three ways into them: commands, tools and events.
 import { didYouMean, JigError } from "../../plugins/_kit/error.ts";
-import { readText } from "../../plugins/_kit/file.ts";
 import { locate } from "../../plugins/_kit/path.ts";
 import type { Bundled } from "../agent/create.ts";
 import { object } from "../config/settings.ts";
@@ -9,8 +8,9 @@ import { Processes } from "../process.ts";
 import type { JsonSchema } from "../tool.ts";
 import type { Provided, View } from "./api.ts";
 import { checkArgs, type CommandSpec, firstWords } from "./command.ts";
+import { type Added, checkConsent, type Custom, findCustom, mustBeFree, readManifest } from "./custom.ts";
 import { expandGrant, type Grant, ownFolders, workerPermissions } from "./grant.ts";
-import { type Manifest, parseManifest, sectionSchema } from "./manifest.ts";
+import { type Manifest, sectionSchema } from "./manifest.ts";
 import type { CommandResult, Requests } from "./sandbox.ts";
 import { type Call, type Caller, contextFor } from "./services.ts";
 import { PluginWorker } from "./worker.ts";
@@ -34,11 +34,15 @@ export interface Source {
   manifest: Manifest;
   /** Where its code is. A built-in plugin has no folder. */
   folder?: string;
+  /** Set if the user added it. */
+  added?: Added;
 }
 
 export interface LoadedPlugin extends Source {
   grant: Grant;
   worker: PluginWorker;
+  /** Settled once the consent has been checked. */
+  consent?: Promise<void>;
 }
 
 export interface HostOptions {
@@ -57,13 +61,14 @@ export class PluginHost {
   /** Every plugin, also those that the settings turn off. */
   readonly sources: Source[];
   readonly plugins: LoadedPlugin[];
+  skipped: Custom["skipped"] = [];
 
   private constructor(workspace: Workspace, sources: Source[], builtins: Builtins, log: (text: string) => void) {
     this.workspace = workspace;
     this.builtins = builtins;
     this.sources = sources;
     const enabled = sources.filter(({ manifest }) => workspace.settings.plugins?.[manifest.name]?.enabled !== false);
-    this.plugins = enabled.map(({ manifest, folder }) => {
+    this.plugins = enabled.map(({ manifest, folder, added }) => {
       const { name } = manifest;
       const grant = expandGrant(manifest, workspace);
       const permissions = (): Deno.PermissionOptionsObject => {
@@ -77,6 +82,7 @@ export class PluginHost {
       return {
         manifest,
         folder,
+        added,
         grant,
         worker: new PluginWorker({
           name,
@@ -90,18 +96,20 @@ export class PluginHost {
   }
 
   static async open(workspace: Workspace, builtins: Builtins, options: HostOptions = {}): Promise<PluginHost> {
-    const sources: Source[] = builtins.manifests.map((manifest) => ({ manifest }));
+    const { sources: custom, skipped } = await findCustom(workspace, builtins, () => workspace.trust);
     for (const given of options.folders ?? []) {
       const folder = locate(given, workspace);
-      const text = readText(`${folder}/plugin.yaml`);
-      if (text === undefined) throw new JigError("plugin", `${folder} has no plugin.yaml.`);
-      const manifest = await parseManifest(text, `${folder}/plugin.yaml`);
-      const taken = namesOf(manifest).find((name) => sources.some((other) => namesOf(other.manifest).includes(name)));
-      if (taken) throw new JigError("plugin", `${folder}/plugin.yaml: the ${taken} is already taken.`);
-      sources.push({ manifest, folder });
+      const manifest = await readManifest(folder);
+      // A script that names a plugin means that very folder, even if the user has added a copy of it.
+      const copy = custom.findIndex((other) => other.manifest.name === manifest.name && other.added);
+      if (copy >= 0) custom.splice(copy, 1);
+      mustBeFree(manifest, builtins, custom);
+      custom.push({ manifest, folder });
     }
-    for (const layer of workspace.layers) await checkSections(layer, sources.map(({ manifest }) => manifest));
-    return new PluginHost(workspace, sources, builtins, options.log ?? (() => {}));
+    const sources: Source[] = [...builtins.manifests.map((manifest) => ({ manifest })), ...custom];
+    const manifests = sources.map(({ manifest }) => manifest);
+    for (const layer of workspace.layers) await checkSections(layer, manifests, skipped.map(({ name }) => name));
+    return Object.assign(new PluginHost(workspace, sources, builtins, options.log ?? (() => {})), { skipped });
   }
 
   get commands(): CommandSpec[] {
@@ -139,14 +147,15 @@ export class PluginHost {
   }
 
   /** The handler gets `args`, the context, and then `more`. */
-  call(
+  async call(
     plugin: LoadedPlugin,
     caller: Caller,
     request: keyof Requests,
     args: unknown[],
     ...more: unknown[]
   ): Promise<unknown> {
-    return plugin.worker.call(request, ...args, contextFor({ ...caller, host: this, plugin }), ...more);
+    if (plugin.added) await (plugin.consent ??= checkConsent(plugin, this.workspace));
+    return await plugin.worker.call(request, ...args, contextFor({ ...caller, host: this, plugin }), ...more);
   }
 
   /** The plugins that have commands whose names are known only at run time. */
@@ -189,23 +198,20 @@ export class PluginHost {
   }
 }
 
-function namesOf({ name, commands = [], tools = [] }: Manifest): string[] {
-  return [
-    `name "${name}"`,
-    ...firstWords(commands).map((word) => `command "${word}"`),
-    ...tools.map((tool) => `tool "${tool.name.toLowerCase()}"`),
-  ];
-}
-
 /** The schema of the `plugins` key of the settings. */
 export function sectionsSchema(manifests: Manifest[]): JsonSchema {
   return object(Object.fromEntries(manifests.map((manifest) => [manifest.name, sectionSchema(manifest)])));
 }
 
-export async function checkSections({ path, settings: { plugins } }: Layer, manifests: Manifest[]): Promise<void> {
-  const fault = plugins &&
-    (await import("../../plugins/_kit/schema.ts")).findFault(object({ plugins: sectionsSchema(manifests) }), {
-      plugins,
-    });
+/** The sections of plugins that were `skipped` cannot be checked, and must not stop the others. */
+export async function checkSections(
+  { path, settings }: Layer,
+  manifests: Manifest[],
+  skipped: string[] = [],
+): Promise<void> {
+  const sections = Object.entries(settings.plugins ?? {}).filter(([name]) => !skipped.includes(name));
+  if (!sections.length) return;
+  const { findFault } = await import("../../plugins/_kit/schema.ts");
+  const fault = findFault(object({ plugins: sectionsSchema(manifests) }), { plugins: Object.fromEntries(sections) });
   if (fault) throw new JigError("config", `${path}: ${fault}`);
 }

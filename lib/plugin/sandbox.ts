@@ -61,7 +61,9 @@ function confine(log: (text: string) => void): void {
     const stream = { isTerminal: () => false, read: refuse, readSync: refuse, write: refuse, writeSync: refuse };
     Object.defineProperty(holder, name, { value: name.startsWith("std") ? stream : refuse, configurable: false });
   };
-  for (const name of ["stdin", "stdout", "stderr", "chdir", "exit"]) takeAway(Deno, name, `Deno.${name}`);
+  for (const name of ["stdin", "stdout", "stderr", "chdir", "exit", "kill", "umask"]) {
+    takeAway(Deno, name, `Deno.${name}`);
+  }
   for (const name of ["set", "delete"]) takeAway(Deno.env, name, `Deno.env.${name}`);
   takeAway(globalThis, "close", "close()");
 
@@ -80,6 +82,7 @@ export function serve(registry: Registry): void {
   const port = globalThis as unknown as Pick<MessagePort, "postMessage" | "onmessage">;
   let requests: Promise<Requests> | undefined;
   const load = async (code: Code): Promise<Requests> => {
+    if ("url" in code) (await import("./import_guard.ts")).guardImports(new URL(".", code.url).href);
     // A computed URL, because a static import would be checked against the host's permissions.
     const { default: plugin } = "url" in code ? await import(code.url) : await registry[code.builtin]();
     if (!plugin) throw new JigError("plugin", `${"url" in code ? code.url : code.builtin} has no default export.`);

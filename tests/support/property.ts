@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 
 export { fc };
 
-/** Checks a property with a fixed seed. JIG_FUZZ_SECONDS makes it a fuzz run of that length, with a fresh seed. */
+/** Checks a property with a fixed seed. JIG_FUZZ_SECONDS makes it a fuzz run of that length, with a fresh seed. Await it. */
 export function holds(...parts) {
   const seconds = Number(Deno.env.get("JIG_FUZZ_SECONDS"));
   const options = seconds

@@ -45,6 +45,7 @@ for (
       covers: [name],
       allows: ["Bash(ls:*)"],
       runs: [],
+      plugins: [],
     });
     assert.deepEqual(await decisions(box, "ls", "rm a"), ["allow", "deny"]);
     box.write({ [name]: text.replace('"Bash(ls:*)"', '"Bash(ls:*)", "Write"') });
@@ -123,7 +124,7 @@ Deno.test("settings mean the same with a byte-order mark, CRLF, UTF-16 or an emp
   }
 });
 
-Deno.test("the shipped schema is the loader's own (refresh it with `jig config schema`)", async () => {
+Deno.test("the shipped schema is the loader's own (refresh it with `deno task record`)", async () => {
   using box = sandbox();
   assert.deepEqual(
     JSON.parse(Deno.readTextFileSync(`${ROOT}/docs/config.schema.json`)),

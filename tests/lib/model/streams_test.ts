@@ -42,10 +42,10 @@ Deno.test("N3: a character that is split between two chunks of a reply stays who
   assert.equal((await t.agent.run("Go.")).text, "é日本🙂");
 });
 
-Deno.test("how a stream is cut into chunks changes none of its events", () => {
+Deno.test("how a stream is cut into chunks changes none of its events", async () => {
   const parse = (chunks) => [...chunks, undefined].flatMap(((parser) => (chunk) => parser(chunk))(eventParser()));
   const stream = textOf(["data: ", "data:", "error: ", "event: x", ": note", "{}", "日", "\n", "\n\n", "\r\n", "\r"]);
-  holds(stream, fc.array(fc.nat()), (text, places) => assert.deepEqual(parse(cut(text, places)), parse([text])));
+  await holds(stream, fc.array(fc.nat()), (text, places) => assert.deepEqual(parse(cut(text, places)), parse([text])));
 });
 
 Deno.test("the arguments of calls survive any cutting, whether or not each piece repeats the name and id", async () => {

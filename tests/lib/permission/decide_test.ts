@@ -76,7 +76,7 @@ Deno.test("everyday lines need no more rules than their commands", () => {
   assert.deepEqual(misjudged({ allow: ["Bash"] }, "allow", ["A=1 $X > a", "echo 'unclosed"]), []);
 });
 
-Deno.test("P4: the offered rules are a prefix for each open command, and they do allow the line", () => {
+Deno.test("P4: the offered rules are a prefix for each open command, and they do allow the line", async () => {
   using box = sandbox();
   const rulesFor = (command) => verdict(box, { allow: ["Bash(cd:*)"] }, "Bash", { command }).rules;
   assert.deepEqual(rulesFor("cd a && npm run test -- x | tee log; git push origin"), [
@@ -86,7 +86,7 @@ Deno.test("P4: the offered rules are a prefix for each open command, and they do
   ]);
   assert.deepEqual(rulesFor("timeout 5 python -m pytest -k x"), ["Bash(python -m pytest:*)"]);
   assert.deepEqual([rulesFor("ls > a"), rulesFor("python -c 'print(1)'")], [[], []]);
-  holds(
+  await holds(
     textOf(["git ", "push ", "-C ", "a ", "sudo ", "xargs ", "| ", "&& ", "npm ", "run ", "'x y' ", "$V ", "env "], 7),
     (command) => {
       const rules = rulesFor(command);
@@ -182,7 +182,7 @@ Deno.test("a rule that makes no sense is refused, not ignored", () => {
   }
 });
 
-Deno.test("whatever surrounds it, a line that runs a denied command is never allowed, and no line throws", () => {
+Deno.test("whatever surrounds it, a line that runs a denied command is never allowed, and no line throws", async () => {
   using box = sandbox();
   const noise = textOf([
     "'",
@@ -206,7 +206,7 @@ Deno.test("whatever surrounds it, a line that runs a denied command is never all
     "((",
     "[[ ",
   ], 6);
-  holds(noise, noise, fc.constantFrom(";", "\n", " "), (before, after, gap) => {
+  await holds(noise, noise, fc.constantFrom(";", "\n", " "), (before, after, gap) => {
     const command = `${before}${gap}touch ran${gap}${after}`;
     if (
       verdict(box, { allow: ["Bash(echo:*)", "Bash(E:*)"], deny: ["Bash(touch:*)"] }, "Bash", { command }).decision !==

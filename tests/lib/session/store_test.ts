@@ -63,7 +63,7 @@ Deno.test("S1: a call that a crash left open gets its result on resuming", async
   assert.match(model.results()[0], /^Interrupted/);
 });
 
-Deno.test("S2: whatever a log holds, a request pairs every call with one result and has no orphan", () => {
+Deno.test("S2: whatever a log holds, a request pairs every call with one result and has no orphan", async () => {
   const id = fc.constantFrom("a", "b", "c");
   const message = fc.oneof(
     fc.constantFrom("", "hi").map((content) => ({ role: "user", content })),
@@ -74,7 +74,7 @@ Deno.test("S2: whatever a log holds, a request pairs every call with one result 
     })),
     id.map((callId) => ({ role: "tool", callId, name: "T", content: "ok" })),
   );
-  holds(fc.array(message), (history) => {
+  await holds(fc.array(message), (history) => {
     const paired = wellPaired(history);
     const expected = paired.filter(({ role }) => role !== "tool").flatMap((
       { role, calls = [] },
@@ -100,10 +100,10 @@ Deno.test("S2: a session has one writer, and the others are told so", async () =
   assert.deepEqual(contents(await box.json("session", "show")), ["A", "One.", "B", "Two."]);
 });
 
-Deno.test("S3: a log cut at any byte keeps its whole lines, and takes new ones", () => {
+Deno.test("S3: a log cut at any byte keeps its whole lines, and takes new ones", async () => {
   using box = sandbox();
   const store = storeOf(box);
-  holds(fc.array(fc.string({ unit: "binary" }), { minLength: 1 }), fc.nat(), (texts, place) => {
+  await holds(fc.array(fc.string({ unit: "binary" }), { minLength: 1 }), fc.nat(), (texts, place) => {
     const id = saved(store, ...texts);
     const whole = Deno.readFileSync(store.pathOf(id));
     const kept = whole.subarray(0, place % (whole.length + 1));

@@ -27,8 +27,8 @@ Deno.test("X3: each kind of sequence is consumed up to its terminator", () => {
   assert.equal(coloursOnly("\x1b[1ma\x1b[2J\x1b[0m"), "\x1b[1ma\x1b[0m");
 });
 
-Deno.test("X1: no control gets through, however the text is cut into chunks", () => {
-  holds(
+Deno.test("X1: no control gets through, however the text is cut into chunks", async () => {
+  await holds(
     textOf(["\x1b", "[", "]", "P", "\\", "\x07", "\x9b", "1;", "m", "a", "\n", "\r", "日"]),
     fc.array(fc.nat()),
     (text, places) => {
@@ -43,8 +43,8 @@ Deno.test("X1: an approval spells controls and direction marks out", () => {
   assert.equal(visible("rm\r\x1b[2Kls \u202e"), "rm\\x0d\\x1b[2Kls \\u202e");
 });
 
-Deno.test("N4: text is cut between characters, within its budget of bytes", () => {
-  holds(textOf(["a", "é", "日", "🙂"]), fc.integer({ min: 1, max: 60 }), (text, bytes) => {
+Deno.test("N4: text is cut between characters, within its budget of bytes", async () => {
+  await holds(textOf(["a", "é", "日", "🙂"]), fc.integer({ min: 1, max: 60 }), (text, bytes) => {
     const [head, tail] = [headBytes(text, bytes), tailBytes(text, bytes)];
     assert.ok(text.startsWith(head) && text.endsWith(tail));
     for (const part of [head, tail]) {
@@ -59,8 +59,8 @@ Deno.test("a table lines up in any script, and is cut to fit", () => {
   assert.equal(table(rows, { right: [1], columns: 15 }), "日本語の…     1\ne\u0301🙂👨‍👩‍👧        22\na b         333");
 });
 
-Deno.test("paths resolve as the platform's own library resolves them", () => {
-  holds(
+Deno.test("paths resolve as the platform's own library resolves them", async () => {
+  await holds(
     textOf(["/", ".", "..", "a", "\\"], 10),
     (path) => assert.equal(resolve("/x/y", path), posix.resolve("/x/y", path)),
   );

@@ -18,7 +18,10 @@ Deno.test("quotes group, variables expand, and prose is safe", () => {
   assert.deepEqual(split('~/"x y" "~" ~x'), ["/home/me/x y", "~", "~x"]);
 });
 
-Deno.test("quoted words are read back as they were", () => {
+Deno.test("quoted words are read back as they were", async () => {
   const word = fc.oneof(textOf(["a", " ", "中", '"', "$A", "\\"], 6), textOf(["a", " ", "中", "'", "\\"], 6));
-  holds(fc.array(word, { maxLength: 4 }), (words) => assert.deepEqual(split(words.map(quoteWord).join(" ")), words));
+  await holds(
+    fc.array(word, { maxLength: 4 }),
+    (words) => assert.deepEqual(split(words.map(quoteWord).join(" ")), words),
+  );
 });

@@ -21,9 +21,9 @@ Deno.test("a target is a URL, an absolute path, or a program with its arguments"
   assert.throws(() => resolve("http://"), /not a valid URL/);
 });
 
-Deno.test("every name gives a variable that a shell can read", () => {
+Deno.test("every name gives a variable that a shell can read", async () => {
   assert.deepEqual(["my-rg", "笔记"].map(variableOf), ["J_MY_RG", "J_U7B14U8BB0"]);
-  holds(fc.string({ unit: "grapheme", minLength: 1 }), (name) => assert.match(variableOf(name), /^J_[A-Z\d_]+$/));
+  await holds(fc.string({ unit: "grapheme", minLength: 1 }), (name) => assert.match(variableOf(name), /^J_[A-Z\d_]+$/));
 });
 
 Deno.test("an alias is one record through j-cli's commands and their short forms", async () => {

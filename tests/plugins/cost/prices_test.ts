@@ -11,12 +11,12 @@ const pricer = await loadPricer({
 });
 const price = (model, more) => pricer(toCall({ key: "", model, input: 1e6, ...more }, Date.parse(NOON)));
 
-Deno.test("a call costs what the table says, at any date, hour and size", () => {
+Deno.test("a call costs what the table says, at any date, hour and size", async () => {
   const tokens = fc.integer({ min: 1, max: 150_000 });
   const models = ["claude-opus-4-6", "claude-sonnet-4-5-20250929", "gpt-5.4", "gemini-2.5-pro", "deepseek-chat", "o3"];
   const time = fc.integer({ min: Date.UTC(2025, 0), max: Date.UTC(2027, 0) });
   const calls = fc.record({ input: tokens, output: tokens, cacheRead: tokens, cacheWrite: tokens, time });
-  holds(fc.constantFrom(...models), calls, (model, call) => {
+  await holds(fc.constantFrom(...models), calls, (model, call) => {
     const usage = {
       input_tokens: call.input + call.cacheRead + call.cacheWrite,
       output_tokens: call.output,

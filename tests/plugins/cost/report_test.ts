@@ -115,10 +115,10 @@ Deno.test("a period is the days that its words say, and anything ambiguous is re
   assert.throws(() => range({ since: "2026-06-02", until: "2026-06-01" }), /after its end/);
 });
 
-Deno.test("a moment falls on its zone's day, also when the clocks change", () => {
+Deno.test("a moment falls on its zone's day, also when the clocks change", async () => {
   const zones = ["America/Santiago", "Australia/Lord_Howe", "Asia/Kathmandu"];
   const time = fc.integer({ min: Date.UTC(2026, 3, 3), max: Date.UTC(2026, 3, 7) });
-  holds(fc.constantFrom(...zones), time, (timeZone, time) => {
+  await holds(fc.constantFrom(...zones), time, (timeZone, time) => {
     assert.equal(
       dateOf(calendarOf(timeZone, "monday").dayOf(time)),
       new Date(time).toLocaleDateString("sv", { timeZone }),

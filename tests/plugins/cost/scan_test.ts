@@ -12,8 +12,8 @@ const CACHE = "~/.cache/jig/plugins/cost/claude.cache";
 const outputOf = async (box) => (await box.json("cost", "daily")).totals.output;
 const said = (id, output_tokens) => reply(id, { usage: { output_tokens } });
 
-Deno.test("lines are the same however the file comes in pieces, and one that is too long is marked", () => {
-  holds(textOf(["a", "x", "é", "茶", "\n", "\n", "}"], 60), fc.integer({ min: 1, max: 9 }), (text, piece) => {
+Deno.test("lines are the same however the file comes in pieces, and one that is too long is marked", async () => {
+  await holds(textOf(["a", "x", "é", "茶", "\n", "\n", "}"], 60), fc.integer({ min: 1, max: 9 }), (text, piece) => {
     const bytes = new TextEncoder().encode(text), lines = [];
     let at = 0;
     const readSync = (into) => {
@@ -49,8 +49,8 @@ const someCalls = fc.array(fc.record({
   fast: fc.constantFrom(undefined, true, false),
 })).map((list) => list.map((found) => toCall(found, 0)));
 
-Deno.test("copies leave one call, with the largest output and the earliest time", () => {
-  holds(fc.array(someCalls), (groups) => {
+Deno.test("copies leave one call, with the largest output and the earliest time", async () => {
+  await holds(fc.array(someCalls), (groups) => {
     const lists = groups.map(Calls.of), left = [];
     dropCopies(lists);
     for (const calls of lists) calls.each(({ key, output, time }) => void left.push([key, output, time]));
@@ -61,10 +61,10 @@ Deno.test("copies leave one call, with the largest output and the earliest time"
   });
 });
 
-Deno.test("the cache gives back what went in, and nothing once any bit of it has changed", () => {
+Deno.test("the cache gives back what went in, and nothing once any bit of it has changed", async () => {
   using box = sandbox();
   const path = box.path("cache");
-  holds(someCalls, fc.nat(), (calls, bit) => {
+  await holds(someCalls, fc.nat(), (calls, bit) => {
     saveCache(path, [{ path: "log", ...Calls.of(calls).pack() }]);
     const loaded = new Calls(loadCache(path).get("log")), bytes = Deno.readFileSync(path);
     assert.deepEqual(calls.map((_, row) => loaded.get(row)), calls);

@@ -3,12 +3,12 @@ import { clockOf, parseDuration } from "../../../plugins/countdown/clock.ts";
 import { fc, holds } from "../../support/property.ts";
 import { sandbox } from "../../support/sandbox.ts";
 
-Deno.test("a duration is read as people write it, and a bare number is minutes", () => {
+Deno.test("a duration is read as people write it, and a bare number is minutes", async () => {
   assert.deepEqual(["25", "90s", "2H", "1h30m", "1h 30m", "5 m"].map(parseDuration), [1500, 90, 7200, 5400, 5400, 300]);
   for (const bad of ["", "0", "-5", "1.5m", "1h30", "1 2", "5d", "100h"]) {
     assert.throws(() => parseDuration(bad), /duration|99/);
   }
-  holds(fc.integer({ min: 1, max: 99 * 3600 }), (seconds) => {
+  await holds(fc.integer({ min: 1, max: 99 * 3600 }), (seconds) => {
     assert.equal(parseDuration(clockOf(seconds).replace(/:(\d+)$/, "m$1s").replace(":", "h")), seconds);
   });
 });

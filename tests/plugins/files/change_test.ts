@@ -28,9 +28,9 @@ Deno.test("E1: text matches whatever the line endings; new lines get the file's,
   );
 });
 
-Deno.test("an edit is a plain replacement, apart from line endings", () => {
+Deno.test("an edit is a plain replacement, apart from line endings", async () => {
   const text = textOf(["a", "b", "\n", "$&", "🙂"], 8);
-  holds(text, text, text, fc.constantFrom("\n", "\r\n"), (before, fresh, after, ending) => {
+  await holds(text, text, text, fc.constantFrom("\n", "\r\n"), (before, fresh, after, ending) => {
     const inFile = (part) => `top\n${part}`.replaceAll("\n", ending);
     const { text } = splice(inFile(`${before}<old\n>${after}`), { old_string: "<old\n>", new_string: fresh });
     assert.equal(text, inFile(before + fresh + after));

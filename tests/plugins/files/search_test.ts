@@ -69,7 +69,7 @@ Deno.test("P1: Glob and Grep reveal nothing that Read may not read", async () =>
   assert.match((await t.call("Glob", { pattern: "../home/*" })).content, /leads out of the folder/);
 });
 
-Deno.test("the texts that ripgrep is asked for are in every line that the pattern matches", () => {
+Deno.test("the texts that ripgrep is asked for are in every line that the pattern matches", async () => {
   assert.deepEqual(requiredTexts("function \\w+\\(|class Foo?"), ["function ", "class Fo"]);
   const pattern = textOf([
     "ab",
@@ -90,7 +90,7 @@ Deno.test("the texts that ripgrep is asked for are in every line that the patter
     "\\b",
     "]",
   ], 7);
-  holds(pattern, textOf(["a", "b", "ab", "."], 8), (source, line) => {
+  await holds(pattern, textOf(["a", "b", "ab", "."], 8), (source, line) => {
     let regex;
     try {
       regex = new RegExp(source);

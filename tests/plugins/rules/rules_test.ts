@@ -86,8 +86,8 @@ Deno.test("over the budget the root gives way first, at a section, and the warni
   assert.match(rules.text, /# Style[^#]*\[Cut here[^]*Near\.[^]*Mine\./);
 });
 
-Deno.test("a cut keeps a start of the text, within the budget, and leaves no block of code open", () => {
-  holds(textOf(["# H\n", "word ", "规则", "\n", "\n```\ncode\n```\n"], 60), fc.nat(60), (text, tokens) => {
+Deno.test("a cut keeps a start of the text, within the budget, and leaves no block of code open", async () => {
+  await holds(textOf(["# H\n", "word ", "规则", "\n", "\n```\ncode\n```\n"], 60), fc.nat(60), (text, tokens) => {
     const { kept, lost } = cutTo(text, tokens);
     assert.ok(text.startsWith(kept) && estimateTokens(kept) <= tokens && (lost || kept === text));
     assert.equal((kept.match(/```/g)?.length ?? 0) % 2, 0);

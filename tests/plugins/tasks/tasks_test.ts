@@ -71,9 +71,9 @@ Deno.test("tasks come back with their conversation, and with no other", async ()
   assert.equal(listed(), "No tasks.");
 });
 
-Deno.test("whatever links are asked for, every task can be finished", () => {
+Deno.test("whatever links are asked for, every task can be finished", async () => {
   const id = fc.integer({ min: 1, max: 6 });
-  holds(
+  await holds(
     fc.array(fc.tuple(id, fc.constantFrom("addBlockedBy", "addBlocks"), fc.array(id, { maxLength: 3 }))),
     (links) => {
       let list = listOf([]);

@@ -1,0 +1,1196 @@
+// The public types of jig, made by `deno task record`.
+
+/** A conversation with a model that can use tools. */
+export interface Agent extends AsyncDisposable {
+  /** The id that resumes the conversation. */
+  readonly sessionId: string;
+  /** The model in use, as it was named. */
+  readonly model: string;
+  /** The conversation as the model sees it. */
+  readonly messages: readonly StoredMessage[];
+  /** The totals, the use of the context window, and what is in force. */
+  state(): Promise<AgentState>;
+  /** Runs one turn to its end. A turn that fails still resolves, with `error` set. */
+  run(prompt: string): Promise<Result>;
+  /** Takes a command at once, or throws a `JigError` that says why not. */
+  send(command: AgentCommand): void;
+  /** The agent's events, until it is closed. */
+  subscribe(options?: SubscribeOptions): AsyncIterableIterator<AgentEvent>;
+  /** Cancels any turn, and gives up the session. */
+  close(): Promise<void>;
+}
+
+/** What an agent can be told. A refusal is a `JigError` whose `kind` is `busy`, `idle` or `usage`. */
+export type AgentCommand =
+  /** Starts a turn. Refused with `busy` during one. */
+  | { type: "prompt"; text: string; images?: Image[]; attach?: Attachment[] }
+  /** Adds a message to the running turn, before its next step. Refused with `idle` outside one. */
+  | { type: "steer"; text: string; images?: Image[]; attach?: Attachment[]; id?: string }
+  /** Takes back the steer with this `id`. Refused with `idle` if it is no longer waiting. */
+  | { type: "unsteer"; id: string }
+  /** The user's own call of a tool, as a turn without the model. It needs no approval, but deny rules hold. */
+  | ({ type: "call" } & Attachment)
+  /** Answers a form with a list of choices for each field, or declines it without them. */
+  | { type: "fill"; id: string; values?: string[][] }
+  /** Adds text to the next request and the rest of its turn. It is never stored. */
+  | { type: "remind"; text: string }
+  /** Ends the running turn, if there is one. */
+  | { type: "cancel" }
+  /** Answers a question. One that is no longer open is ignored. */
+  | ({ type: "answer"; id: string } & Answer)
+  /** Summarises the older conversation, as a turn of its own. The prompt `/compact` does the same. */
+  | { type: "compact"; focus?: string }
+  /** Goes on with another model or agent. Refused with `busy` during a turn. */
+  | { type: "switch"; model?: string; agent?: string };
+
+/** What a tool or an event handler is given. */
+export interface AgentContext<Settings = Record<string, unknown>> extends Context<Settings> {
+  /** The conversation's id. */
+  sessionId: string;
+  /** The id of the call, in a tool. */
+  callId?: string;
+  /** Calls a tool on the user's behalf, through the hooks, the rules and any question. Needs `host: [tools]`. */
+  callTool(name: string, input: Record<string, unknown>): Promise<ToolOutput>;
+  /** Keeps a few lines in the user's view, in place of this plugin's last ones. An empty text clears them. */
+  status(text: string): void;
+  /** Puts questions to the user; `undefined` if they decline, or if nobody can be asked. */
+  inquire(fields: FormField[]): Promise<string[][] | undefined>;
+  /** The conversation itself. It stays usable after the call has ended. Needs `host: [conversation]`. */
+  conversation: {
+    /** Queues a message for the model's next step, in this turn or else the next one. */
+    tell(text: string): Promise<void>;
+    /** How many of this plugin's messages the model has not been given yet. */
+    waiting(): Promise<number>;
+    /** The conversation as it took place, with the place of each message. */
+    read(): Promise<{ messages: StoredMessage[]; refs: MessageRef[] }>;
+    /** Makes these messages the conversation. Nothing is deleted. `prompt` is for the user to edit and send again. */
+    setView(refs: MessageRef[], prompt?: string): Promise<void>;
+  };
+  /** The plugin's own entries in this conversation. They are stored with it, and come back when it is resumed. */
+  notes: {
+    /** All of them, oldest first. */
+    read(): Promise<unknown[]>;
+    /** Adds one, which must be JSON. */
+    add(data: unknown): Promise<void>;
+  };
+}
+
+/** What an agent reports. `seq` counts up from 1 without gaps. */
+export type AgentEvent = EventBody & { seq: number; sessionId: string };
+
+/** An agent that a plugin drives. */
+export interface AgentHandle {
+  /** The id that resumes the conversation. */
+  sessionId: string;
+  /** Fails with `busy`, `idle` or `usage` if the command is refused. */
+  send(command: AgentCommand): Promise<void>;
+  /** Runs one turn to its end. */
+  run(prompt: string): Promise<Result>;
+  /** The totals, the use of the context window, and what is in force. */
+  state(): Promise<AgentState>;
+  /** The conversation as it took place, with nothing compacted. */
+  history(): Promise<StoredMessage[]>;
+  /** Cancels any turn and gives up the session. It resolves after the last event, so `onEvent` must not await it. */
+  close(): Promise<void>;
+}
+
+/** How to make an agent. */
+export interface AgentOptions extends AgentSetup, Surroundings {
+  /** Adds the plugins' tools and handlers. The agent then works in the toolkit's `cwd` and `env`. */
+  toolkit?: Toolkit;
+}
+
+/** Drives conversations. */
+export interface AgentService {
+  /** `onEvent` gets every event in order, and the turn waits when it falls far behind. */
+  start(setup: ChildSetup & { onEvent?(event: AgentEvent): void | Promise<void> }): Promise<AgentHandle>;
+  /** The agents that can be named, the slash commands that manifests declare, all commands, and the plugins. */
+  catalog(): Promise<
+    Record<"agents" | "slash" | "commands", { name: string; description: string }[]> & {
+      plugins: { name: string; builtin: boolean }[];
+    }
+  >;
+}
+
+/** How an agent is set up. */
+export interface AgentSetup {
+  /** As `provider/name[+key=value]`. Default: `JIG_MODEL`, the session's, the settings', or one that is found. */
+  model?: string;
+  /** The script's own tools. One replaces a plugin's tool of the same name. */
+  tools?: Tool[];
+  /** Added to the rules of the user's and the project's settings. */
+  rules?: RuleList;
+  /** Replaces jig's own instructions to the model. */
+  system?: string;
+  /** `plan`, or an agent that a Markdown file defines. Default: `build`. */
+  agent?: string;
+  /** Default: with a toolkit, those that `loadSkills` finds; without one, none. */
+  skills?: Skills;
+  /** Default: those that `loadHooks` finds. */
+  hooks?: Hooks;
+  /** The id of a session to go on with, or `"latest"` for the project's last. Default: a new one. */
+  session?: string;
+  /** Whether a new session is stored. Default `true`. */
+  save?: boolean;
+  /** Emit a `question` for a call that needs approval, and wait for its `answer`. Default: such a call is refused. */
+  interactive?: boolean;
+  /** Offer the tools that put questions to the user, and emit a `form` for them. Default `false`. */
+  forms?: boolean;
+  /** The most model requests in one turn. Default: no limit. */
+  maxSteps?: number;
+  /** A turn makes no further request once it has cost this many US dollars. Default: no limit. */
+  maxCostUsd?: number;
+}
+
+/** Where a conversation stands. Its usage and cost are the whole session's. */
+export interface AgentState extends Spend {
+  /** The model, as it was named. */
+  model: string;
+  /** The agent. */
+  agent: string;
+  /** About how many tokens the next request takes, and how many fit; `null` if that is unknown. */
+  context: { used: number; window: number | null };
+  /** The tools that the model can call. */
+  tools: { name: string; description: string }[];
+  /** The skills that it can load. */
+  skills: { name: string; description: string }[];
+  /** The permission rules in force, as they were written. */
+  rules: { allow: string[]; deny: string[] };
+}
+
+/** The user's decision about one call. */
+export interface Answer {
+  /** `session` adds the question's rules until the agent is closed, and `always` saves them for the project. */
+  answer: "once" | "session" | "always" | "no";
+  /** With `no`: what the model is told to do instead. */
+  note?: string;
+}
+
+/** One reply of the model. */
+export interface AssistantMessage {
+  /** Who speaks. */
+  role: "assistant";
+  /** The text. */
+  content: string;
+  /** The model's reasoning, for display. */
+  reasoning?: string;
+  /** The tools that it wants run. */
+  calls?: ToolCall[];
+  /** The model that replied, as `provider/name`. */
+  model?: string;
+  /** What the request used, if the provider said. */
+  usage?: Usage;
+  /** What the request cost in US dollars; `null` if the price is unknown. */
+  costUsd?: number | null;
+  /** Opaque data that goes back to the same model over the same protocol, and to no other. */
+  native?: { protocol: string; data: unknown };
+  /** Whether a cancel cut the reply short. */
+  interrupted?: boolean;
+}
+
+/** A call that is made on the user's behalf, such as reading a file that they mention. */
+export interface Attachment {
+  /** The tool's name. */
+  tool: string;
+  /** Its arguments. */
+  input: Record<string, unknown>;
+}
+
+/** A running program. */
+export interface Child {
+  /** Its process id. */
+  pid: number;
+  /** Writes to the standard input of an `interactive` program. */
+  write(text: string): Promise<void>;
+  /** Ends it, with all that it started: TERM, and a second later KILL. */
+  kill(): Promise<void>;
+  /** Resolves when it has ended and its output has been delivered. */
+  wait(): Promise<Exit>;
+}
+
+/** How a plugin sets an agent up. In a tool or a handler that agent is a child, and can add only deny rules. */
+export interface ChildSetup extends Omit<AgentSetup, "tools" | "skills" | "hooks"> {
+  /** For a child: its name in questions. */
+  label?: string;
+  /** For a child: the parent's tools that it does not get. */
+  without?: string[];
+  /** For a child: the ceiling of `plan`. */
+  readOnly?: boolean;
+  /** For a child: a copy of the project, inside it, to work in. */
+  project?: string;
+}
+
+/** A command returns data, and a separate function renders it, so `--json`, scripts and tools need no more code. */
+export interface CommandHandler<Settings = Record<string, unknown>> {
+  /** Gets the arguments and flags by name. What it throws fails the command. */
+  run(args: object, context: Context<Settings>): unknown;
+  /** The text for people. Without it, only `--json` prints anything. */
+  render?(data: unknown, view: View): string | Promise<string>;
+  /** The exit status. Default 0. */
+  exitCode?(data: unknown): number;
+}
+
+/** Commands whose names are known only at run time. They never shadow a declared one. */
+export interface CommandProvider<Settings = Record<string, unknown>> {
+  /** The names, for help, completion and suggestions. */
+  list(context: Context<Settings>): Provided[] | Promise<Provided[]>;
+  /** Runs one with the words as they were typed, and gives its exit status; or `undefined` if the name is not its own. */
+  run(name: string, words: string[], context: Context<Settings>): Promise<number | undefined>;
+}
+
+/** Runs other plugins' commands, each under its own plugin's grant. */
+export interface CommandService {
+  /** The commands that this plugin may run. */
+  list(): Promise<CommandSpec[]>;
+  /** Those of them that are marked as tools, as the agent sees them. */
+  tools(): Promise<CommandTool[]>;
+  /** Gives the command's data. */
+  run(name: string, args?: Record<string, unknown>): Promise<unknown>;
+  /** Runs it as `run` does, but gives what the agent's tool would: its plain text, and its exit status. */
+  text(name: string, args?: Record<string, unknown>): Promise<{ text?: string; exitCode: number }>;
+  /** Runs `jig WORDS…` with no terminal. Only in a command that the user typed, with `command:*` and `agent`. */
+  runLine(words: string[], input?: string): Promise<Finished>;
+}
+
+/** A command. */
+export interface CommandSpec {
+  /** One word or several, such as `todo add`. */
+  name: string;
+  /** One line for the help. */
+  description: string;
+  /** More text for the command's own help. */
+  help?: string;
+  /** Other names. */
+  aliases?: string[];
+  /** The heading that the help lists it under. */
+  group?: string;
+  /** Leaves it out of the help: it is meant for programs. */
+  hidden?: boolean;
+  /** Its arguments, in order. */
+  args?: ParameterSpec[];
+  /** Its flags. */
+  flags?: ParameterSpec[];
+  /** Also offers it to the agent, named like `TodoAdd`. */
+  tool?: { effect: Effect; deferred?: boolean };
+}
+
+/** A command as a tool. */
+export interface CommandTool extends ToolSpec {
+  /** The command's own name. */
+  command: string;
+}
+
+/** One request to a model that has no tools. */
+export interface CompletionRequest {
+  /** As `provider/name[+key=value]`. It outranks `JIG_MODEL`. */
+  model?: string;
+  /** The model to use if neither `model` nor `JIG_MODEL` names one, ahead of the settings'. */
+  preferred?: string;
+  /** The system prompt. */
+  system?: string;
+  /** The conversation. */
+  messages: Message[];
+  /** Set it if the plugin stores the reply in a session. Otherwise the host logs the call's usage. */
+  stored?: boolean;
+  /** Ends the request early. */
+  signal?: AbortSignal;
+  /** Gets the reply as it arrives. */
+  onDelta?(delta: Delta): void | Promise<void>;
+  /** Says that the deltas so far are void. Without it, the user is warned. */
+  onRetry?(retry: Retry): void | Promise<void>;
+}
+
+/** Changes the user's own set-up. It takes effect when jig next starts. */
+export interface ConfigService {
+  /** A value of the user's `config.yaml`, by the keys that lead to it. */
+  get(keys: string[]): Promise<unknown>;
+  /** Sets it, if the file is still valid with it. */
+  set(keys: string[], value: unknown): Promise<void>;
+  /** Stores a provider's key unless there is one already, and says whether it did. */
+  addKey(provider: string, key: string): Promise<boolean>;
+}
+
+/** What every call into a plugin is given. A service that the manifest does not grant refuses each call. */
+export interface Context<Settings = Record<string, unknown>> {
+  /** The folder that relative paths start from. */
+  cwd: string;
+  /** The project's root. */
+  project: string;
+  /** The user's home. */
+  home: string;
+  /** Whether the user trusts the project. */
+  trusted: boolean;
+  /** Whether the project is trusted, with this very `text` in a file that the manifest lists under `trust`. */
+  vouched(path: string, text: string): Promise<boolean>;
+  /** jig's version, the words that start it from any folder, and its own folders. Knowing them grants nothing. */
+  jig: { version: string; command: string[]; config: string; data: string; cache: string };
+  /** The first words of jig's declared commands, which a provided name cannot shadow. */
+  reserved: string[];
+  /** The plugin's own folders, which it may always read and write. */
+  folders: { data: string; cache: string };
+  /** The variables that `permissions.env` lists. */
+  env: Record<string, string | undefined>;
+  /** The plugin's section of the settings, with the defaults of its schema. */
+  settings: Settings;
+  /** Aborted when the user cancels. */
+  signal: AbortSignal;
+  /** Shows what a long call is doing. */
+  progress(text: string): void;
+  /** Tells the user something beside the result. */
+  warn(text: string): void;
+  /** Starts the programs that `permissions.run` lists. */
+  process: ProcessService;
+  /** Absent when a script, the agent or another plugin calls. */
+  io?: Io;
+  /** Runs one of the plugin's `tasks` once for each input, side by side in up to 8 workers with the same grant. */
+  parallel(task: string, inputs: unknown[]): Promise<unknown[]>;
+  /** Needs `host: [terminal]`. */
+  terminal: TerminalService;
+  /** Needs `host: [model]`. */
+  model: ModelService;
+  /** Needs `host: [sessions]`. */
+  sessions: SessionService;
+  /** Needs `host: [agent]`. */
+  agent: AgentService;
+  /** Needs `host: [config]`. */
+  config: ConfigService;
+  /** Needs `host: ["command:NAME"]`, in which `*` is any run of characters. */
+  commands: CommandService;
+  /** What the rules say about each of these calls of a tool. Needs `host: [permits]`. */
+  permits(tool: string, inputs: Record<string, unknown>[]): Promise<Verdict[]>;
+}
+
+/** A piece of a reply, as it arrives. */
+export interface Delta {
+  /** Which part of the reply it belongs to. */
+  type: "text" | "reasoning";
+  /** The text to append. */
+  text: string;
+}
+
+/** The most that a tool does. `none` and `read` calls run side by side; the others run one at a time. */
+export type Effect = "none" | "read" | "write" | "run" | "net";
+
+/** An event, before it has its number. */
+export type EventBody =
+  | { type: "turn_start"; model: string; agent: string }
+  /** A message was stored: the user's, the model's, or a tool's result. */
+  | { type: "message"; message: StoredMessage }
+  /** A piece of the reply that is arriving. */
+  | { type: "text" | "reasoning"; text: string }
+  /** The pieces since the last `message` are void, and the request will be repeated. */
+  | ({ type: "retry" } & Retry)
+  | { type: "tool_start"; callId: string; tool: string; title: string; input: Record<string, unknown> }
+  | { type: "tool_progress"; callId: string; text: string }
+  /** A call on the user's behalf has ended. One of the model's ends with its `message`. */
+  | { type: "tool_end"; callId: string; text: string; isError: boolean }
+  /** Room was made in the context window. The sizes are in tokens. */
+  | { type: "compacted"; before: number; after: number; summarised: boolean }
+  | ({ type: "question" } & Question)
+  | ({ type: "answer"; id: string } & Answer)
+  /** A tool has questions for the user. Only for an agent that was started with `forms`. */
+  | { type: "form"; id: string; fields: FormField[] }
+  /** What a plugin would have stay in view, in place of its last status. An empty text clears it. */
+  | { type: "status"; plugin: string; text: string }
+  /** The conversation was taken back or forward, and should be shown afresh. `prompt` is the one that was undone. */
+  | { type: "rewound"; prompt?: string }
+  /** Something that the user should know, and that does not end the turn. */
+  | { type: "notice"; text: string }
+  | { type: "switch"; model: string; agent: string }
+  /** The turn is over, and the agent already takes the next prompt. */
+  | Result;
+
+/** The code for an event. */
+export type EventHandler<Settings = Record<string, unknown>> = (
+  payload: HookPayload,
+  context: AgentContext<Settings>,
+) => HookOutput | void | Promise<HookOutput | void>;
+
+/** How a program ended. */
+export interface Exit {
+  /** Its exit status; 128 and the signal's number if a signal ended it. */
+  code: number;
+  /** The signal that ended it. */
+  signal: string | null;
+  /** Whether `timeoutMs` ended it. */
+  timedOut: boolean;
+}
+
+/** How a program ended, and all that it wrote. */
+export interface Finished extends Exit {
+  /** Its standard output. */
+  stdout: string;
+  /** Its standard error. */
+  stderr: string;
+}
+
+/** One question of a form. The user may also answer in words of their own. */
+export interface FormField {
+  /** The whole question. */
+  question: string;
+  /** A word or two for it. */
+  header?: string;
+  /** What can be chosen. */
+  options: { label: string; description?: string }[];
+  /** Whether several can be. */
+  multiple?: boolean;
+}
+
+/** A moment in a conversation that a handler can see or change. */
+export type HookEvent =
+  | "session_start"
+  | "pre_send_message"
+  | "post_send_message"
+  | "turn_start"
+  | "pre_llm_request"
+  | "post_llm_response"
+  | "pre_tool_execution"
+  | "tool_run"
+  | "post_tool_execution"
+  | "step_end"
+  | "turn_end"
+  | "pre_compact"
+  | "notification"
+  | "rewind"
+  | "session_end";
+
+/** The fields of an event that a handler may replace, by giving them back. */
+export interface HookFields {
+  /** The user's message. */
+  user_input?: string;
+  /** The conversation. */
+  messages?: HookMessage[];
+  /** The system prompt. */
+  system_prompt?: string;
+  /** The model's text. */
+  assistant_output?: string;
+  /** A call's arguments, as JSON text. */
+  tool_arguments?: string;
+  /** What a tool returned. */
+  tool_result?: string;
+}
+
+/** A message as handlers see it. */
+export interface HookMessage {
+  /** `user`, `assistant`, `tool` or `system`. */
+  role: string;
+  /** The text. */
+  content: string;
+  /** The model's calls, each with its arguments as JSON text. */
+  tool_calls?: { id: string; name: string; arguments: string }[];
+  /** The call that a result answers. */
+  tool_call_id?: string;
+}
+
+/** What a handler answers. */
+export interface HookOutput extends HookFields {
+  /** Messages added to the end of this one request. */
+  inject_messages?: HookMessage[];
+  /** At `turn_start`: text added to the system prompt. */
+  append_system_prompt?: string;
+  /** Text for the model: after a tool's result, or else as a reminder that is never stored. */
+  additional_context?: string;
+  /** Text for the user. */
+  system_message?: string;
+  /** Text for the model that is never stored, whatever the event. */
+  reminder?: string;
+  /** At `pre_send_message`: calls whose results go with the message. They pass the hooks and the rules. */
+  attach?: Attachment[];
+  /** At `pre_send_message`: the handler has dealt with the message, so it is not sent. `system_message` says how. */
+  handled?: boolean;
+  /** At `turn_start`, from a plugin: its tools whose names are known only at run time. They replace its earlier ones. */
+  tools?: ToolSpec[];
+  /** At `pre_send_message`: the agent and the model for this one turn. */
+  use?: { agent?: string; model?: string };
+  /** At `pre_tool_execution`: `ask` forces the question. A shell hook's `allow` spares it, but lifts no deny rule. */
+  permission?: "allow" | "ask";
+  /** Stops what a `pre_` event announces. At `turn_end` it keeps the turn going, and tells the model the reason. */
+  abort?: boolean;
+  /** Why it was stopped. */
+  reason?: string;
+}
+
+/** What a handler is told. Each event has the fields that concern it. */
+export interface HookPayload extends HookFields {
+  /** Which event this is. */
+  event: HookEvent;
+  /** The working folder. */
+  cwd: string;
+  /** The conversation's id. */
+  session_id: string;
+  /** The model, as `provider/name`. */
+  model?: string;
+  /** The tool that is called. */
+  tool_name?: string;
+  /** The most that the tool does. */
+  tool_effect?: Effect;
+  /** Set in a conversation that another one started. */
+  parent_session_id?: string;
+  /** In such a conversation: the one at the top, which the user started. */
+  root_session_id?: string;
+  /** At `pre_send_message`: set if the message comes in the middle of a turn. */
+  is_steer?: boolean;
+  /** The call's id. */
+  call_id?: string;
+  /** Whether the call failed or was refused; at `turn_end`, whether the turn failed. */
+  is_error?: boolean;
+  /** At `session_start`: whether the conversation is new. */
+  source?: "startup" | "resume";
+  /** At `pre_compact`: whether somebody asked for it. */
+  trigger?: "auto" | "manual";
+  /** At `turn_end`: whether a handler has already kept this turn going. */
+  stop_hook_active?: boolean;
+  /** At `notification`: what the user is being asked. */
+  message?: string;
+}
+
+/** The hooks that were found. */
+export interface Hooks {
+  /** In the order in which they run. */
+  hooks: ShellHook[];
+  /** What was skipped, and why. */
+  warnings: string[];
+}
+
+/** A picture in a message. */
+export interface Image {
+  /** Such as `image/png`. */
+  mediaType: string;
+  /** The bytes, in base64. */
+  data: string;
+}
+
+/** The streams of a command that the user typed. */
+export interface Io {
+  /** The version of jig. */
+  version: string;
+  /** Where the output goes; `undefined` under `--json`, when the command should print nothing itself. */
+  view: Omit<View, "args"> | undefined;
+  /** Whether somebody is there to answer a question. */
+  interactive: boolean;
+  /** All that is piped in; `undefined` if the input is a terminal. */
+  input(): Promise<string | undefined>;
+  /** The next piece of the input as it arrives, in place of `input`; `undefined` at its end. */
+  read(): Promise<string | undefined>;
+  /** Writes to stdout before the command has ended. A terminal gets no control sequence but colours. */
+  print(text: string): void;
+  /** Writes a line to stderr that is no warning, such as a total. */
+  note(text: string): void;
+}
+
+/**
+ * A failure that jig expects: its message names the cause and the fix, and is shown as it is.
+ * `kind` is for programs. `usage` exits with 2, `interrupted` with 130, and any other kind with 1.
+ */
+export class JigError extends Error {
+  /** Always `JigError`. */
+  override name: string;
+  /** A word that programs can switch on, such as `usage` or `busy`. */
+  readonly kind: string;
+
+  /** Makes an error of the given kind. */
+  constructor(kind: string, message: string, options?: ErrorOptions);
+}
+
+/** A JSON Schema, as plain data. */
+export type JsonSchema = Record<string, unknown>;
+
+/** The keyboard and the screen, in raw mode. The host puts the terminal back in order however the lease ends. */
+export interface Lease extends Size {
+  /** Writes as it is, control sequences included. */
+  write(text: string): void;
+  /** Stops jig as Ctrl+Z would, with the terminal in order, until the shell continues it. */
+  suspend(): Promise<void>;
+  /** Gives the terminal back. */
+  close(): Promise<void>;
+}
+
+/** One message of a conversation. */
+export type Message = UserMessage | AssistantMessage | ToolMessage;
+
+/** Where a stored message is, so that a view can hold it without a copy. */
+export interface MessageRef {
+  /** The session whose log has the message. */
+  session: string;
+  /** The message's id. */
+  id: string;
+  /** The byte at which its line starts. Only a hint: the id decides. */
+  at: number;
+}
+
+/** What is known of a model. */
+export interface ModelFacts {
+  /** As it was named, with any `+` fields. */
+  model: string;
+  /** In tokens; `null` if it is unknown. */
+  contextWindow: number | null;
+  /** What a prompt of the given size costs in US dollars; `null` if the price is unknown. */
+  promptCostUsd: number | null;
+}
+
+/** Uses a model. The key stays with the host. */
+export interface ModelService {
+  /** `finish` says why the reply ended; after a cancel there is none. */
+  complete(request: CompletionRequest): Promise<{ message: AssistantMessage; finish?: "stop" | "length" | "refusal" }>;
+  /**
+   * Says which model a request would use, and needs no key for one that is named. With `quick` it leaves the bundled
+   * price table unread, which saves about 40 ms, and so knows only what the settings say.
+   */
+  describe(
+    request: Pick<CompletionRequest, "model" | "preferred"> & { promptTokens?: number; quick?: boolean },
+  ): Promise<ModelFacts>;
+  /** Asks a provider for its models, as `provider/name`. jig's default among them comes first. */
+  list(provider: string): Promise<string[]>;
+}
+
+/** An argument or a flag. */
+export interface ParameterSpec {
+  /** The key under which the handler gets it; a flag is typed as `--name`. */
+  name: string;
+  /** One line for the help. */
+  description?: string;
+  /** Default: `string` for an argument, `boolean` for a flag. */
+  type?: "string" | "integer" | "number" | "boolean";
+  /** Whether it must be given. */
+  required?: boolean;
+  /** Its value is a list: the last argument takes all remaining words, and a flag may be repeated. */
+  variadic?: boolean;
+  /** The only values that it takes. */
+  choices?: string[];
+  /** Its value when it is not given. */
+  default?: string | number | boolean;
+  /** A flag's one-letter form. */
+  short?: string;
+  /** What the help calls a flag's value. */
+  value?: string;
+  /**
+   * What Tab offers besides `choices`: `files`, `folders`, or `command:NAME`, a command of the same plugin that takes
+   * no arguments and returns a list of strings or of `{ name, description }`. Default: files or folders if its `value`
+   * or `name` is `file`, `path`, `dir` or `folder`.
+   */
+  complete?: string;
+}
+
+/** What a plugin's `mod.ts` exports by default: the code for what its manifest declares. */
+export interface Plugin<Settings = Record<string, unknown>> {
+  /** By the command's name. */
+  commands?: Record<string, CommandHandler<Settings>>;
+  /** By the tool's name. */
+  tools?: Record<string, ToolHandler<Settings>>;
+  /** By the event's name. What an `observe` handler returns is ignored. */
+  events?: { [Event in HookEvent]?: EventHandler<Settings> };
+  /** For a manifest that `provides` commands. */
+  provider?: CommandProvider<Settings>;
+  /** Runs the tools that the plugin's `turn_start` handler has given. */
+  providedTool?(name: string, input: object, context: AgentContext<Settings>): ReturnType<ToolHandler["run"]>;
+  /** Work for `context.parallel`, by name. */
+  tasks?: Record<string, (input: never, context: Context<Settings>) => unknown>;
+}
+
+/**
+ * Runs the programs that `permissions.run` lists. `$EDITOR` is the user's editor and `$OPENER` the system's opener.
+ * In an agent's turn a program's environment lacks the providers' keys.
+ */
+export interface ProcessService {
+  /** Runs a program to its end. */
+  run(program: string, args: string[], options?: Omit<SpawnOptions, "onStdout" | "onStderr">): Promise<Finished>;
+  /** Starts a program, which is ended when jig ends at the latest. */
+  spawn(program: string, args: string[], options?: SpawnOptions): Promise<Child>;
+  /** Lends a program jig's own input, output and terminal until it ends. Only in a command that the user typed. */
+  attach(program: string, args: string[], options?: Pick<SpawnOptions, "cwd" | "env">): Promise<Exit>;
+  /** Starts an application that goes on after jig has ended. */
+  detach(program: string, args: string[], options?: Pick<SpawnOptions, "cwd" | "env">): Promise<void>;
+}
+
+/** A command that a plugin provides. */
+export interface Provided {
+  /** One word. */
+  name: string;
+  /** One line. */
+  description: string;
+  /** What `jig help NAME` shows. Without it, the command is run with `--help`. */
+  help?: string;
+  /** Set it if only files follow the name. Default: Tab offers files and the provided names. */
+  complete?: "files";
+  /** A variable for the lines of the REPL and its shell. Its name starts with `J_`. */
+  variable?: { name: string; value: string };
+}
+
+/** A call that needs the user's approval. */
+export interface Question {
+  /** What the answer must name. */
+  id: string;
+  /** The call. */
+  callId: string;
+  /** The tool's name. */
+  tool: string;
+  /** The arguments that it would run with. */
+  input: Record<string, unknown>;
+  /** Why no rule settled it. */
+  reason: string;
+  /** The rules that a lasting answer adds. With none, only `once` and `no` make sense. */
+  rules: string[];
+  /** What it would change. */
+  diff?: string;
+  /** The child agent that makes the call, if one does. */
+  from?: string;
+}
+
+/** How a turn ended. Its usage and cost are this turn's alone. */
+export interface Result extends Spend {
+  /** Tells a result from other events. */
+  type: "result";
+  /** The last thing that the model said. */
+  text: string;
+  /** The id that resumes the conversation. */
+  sessionId: string;
+  /** Why the turn ended early. */
+  error?: { kind: string; message: string };
+  /** Steering messages that the turn ended too early to deliver. */
+  unsent?: string[];
+}
+
+/** A failed attempt that will be repeated. Whatever it streamed no longer counts. */
+export interface Retry {
+  /** The number of the attempt that failed, from 1. */
+  attempt: number;
+  /** How many attempts are made at most. */
+  attempts: number;
+  /** How long jig waits before the next one. */
+  waitMs: number;
+  /** Why the attempt failed. */
+  reason: string;
+}
+
+/** One permission rule, parsed. */
+export interface Rule {
+  /** As it was written. */
+  text: string;
+  /** The tool's name in lower case; `*` stands for any run of characters. */
+  tool: string;
+  /** The words that a command must start with. */
+  words?: string[];
+  /** The pattern that a path must match. */
+  path?: string;
+  /** The host that a URL must name, or lie below. */
+  domain?: string;
+  /** Where the rule came from. */
+  source?: string;
+  /** The folder that a relative `path` starts from. Default: the project. */
+  base?: string;
+}
+
+/** Rules as people write them. */
+export interface RuleList {
+  /** Such as `Bash(git status:*)` or `Edit(path:src/*)`. */
+  allow?: string[];
+  /** In the same forms as `allow`. */
+  deny?: string[];
+  /** Allow all that is not denied. */
+  allowAll?: boolean;
+}
+
+/** What the model may do without asking, and what it may never do. */
+export interface Rules {
+  /** A call that these cover runs unasked. */
+  allow: Rule[];
+  /** A call that one of these matches is refused, whatever allows it. */
+  deny: Rule[];
+}
+
+/** Reads and writes stored conversations. */
+export interface SessionService {
+  /** The project's, or with `all` every one, newest first. */
+  list(options?: { all?: boolean; limit?: number }): Promise<SessionSummary[]>;
+  /** A conversation, with the place of each message. Without an id, the project's latest. */
+  read(id?: string): Promise<{ id: string; model?: string; messages: StoredMessage[]; refs: MessageRef[] }>;
+  /** Makes a session, and gives its id. With a `model`, `jig run --continue` may pick it; with `view`, it is a fork. */
+  create(options?: { model?: string; view?: MessageRef[] }): Promise<string>;
+  /** Adds messages, in a time that does not grow with the log. Usage on a reply counts as money spent. */
+  append(id: string, messages: (Message & Partial<Pick<StoredMessage, "time" | "meta">>)[]): Promise<MessageRef[]>;
+  /** Makes these messages the conversation. Nothing is deleted. It fails while an agent has the session open. */
+  setView(id: string, refs: MessageRef[]): Promise<void>;
+  /** Gives each message, or `undefined` for one that is gone. */
+  fetch(refs: MessageRef[]): Promise<(StoredMessage | undefined)[]>;
+}
+
+/** A session at a glance. */
+export interface SessionSummary {
+  /** The id that resumes it. */
+  id: string;
+  /** The project that it was started in. */
+  project: string;
+  /** The start of its first prompt. */
+  title: string;
+  /** When it last changed, as an ISO time. */
+  updated: string;
+  /** How many messages its conversation has. */
+  messages: number;
+  /** The model that it goes on with. */
+  model: string | null;
+  /** What it has cost in US dollars; `null` if a price is unknown. */
+  costUsd: number | null;
+}
+
+/** A shell command that runs at an event. */
+export interface ShellHook {
+  /** The event, by jig's name or by Claude's. The name decides the protocol. */
+  event: string;
+  /** Run by `sh -c`, with JSON on its input. */
+  command: string;
+  /** A regular expression for the whole name of the tool. */
+  matcher?: string;
+  /** Seconds. Default 10, or 60 under a Claude name. */
+  timeout?: number;
+  /** What a failure does. Default: it blocks a `pre_` event, and is only reported for any other. */
+  onError?: "block" | "continue";
+  /** Whose it is. A project's hook runs in the project's root. */
+  level?: "user" | "project" | "session";
+  /** The file that it came from. */
+  source?: string;
+}
+
+/** A terminal's size in characters. */
+export interface Size {
+  /** Its width. */
+  columns: number;
+  /** Its height. */
+  rows: number;
+}
+
+/** Instructions for one kind of task. */
+export interface Skill {
+  /** What `LoadSkill` is called with. */
+  name: string;
+  /** Tells the model when to load it. */
+  description: string;
+  /** The instructions. */
+  body: string;
+  /** Where it comes from. */
+  source: "bundled" | "user" | "project";
+  /** Its folder, whose files the model may read. A bundled skill has none. */
+  folder?: string;
+  /** Kept out of the prompt: only the user calls it up. */
+  unlisted?: boolean;
+}
+
+/** The skills that were found. */
+export interface Skills {
+  /** Sorted by name. */
+  skills: Skill[];
+  /** Each skill that could not be loaded, and why. */
+  warnings: string[];
+}
+
+/** How to start a program. */
+export interface SpawnOptions {
+  /** Default: the working folder. */
+  cwd?: string;
+  /** Laid over the environment. */
+  env?: Record<string, string>;
+  /** Withholds the providers' keys even outside an agent's turn. */
+  withoutKeys?: boolean;
+  /** Text for its standard input, which is then closed. Default: no input. */
+  input?: string;
+  /** Keeps its standard input open for `write`. */
+  interactive?: boolean;
+  /** Gets its output as it comes. The program waits while a returned promise is pending. */
+  onStdout?(text: string): void | Promise<void>;
+  /** Like `onStdout`. */
+  onStderr?(text: string): void | Promise<void>;
+  /** Ends it, with all that it started. */
+  signal?: AbortSignal;
+  /** Ends it, with all that it started, after this long. */
+  timeoutMs?: number;
+}
+
+/** What model calls have used and cost. The cost is `null` once one of them has no known price. */
+export interface Spend {
+  /** The sum of the reported tokens. */
+  usage: Usage;
+  /** The sum in US dollars. */
+  costUsd: number | null;
+}
+
+/** A message as a session keeps it: with an id, an ISO time, and any data that a plugin attached. */
+export type StoredMessage = Message & { id: string; time: string; meta?: Record<string, unknown> };
+
+/** Names the argument that permission rules match, and says what it holds. */
+export type Subject = { path: string } | { command: string } | { url: string };
+
+/** How to listen to an agent. */
+export interface SubscribeOptions {
+  /**
+   * What happens when the listener is 1,024 events behind. By default the turn waits for it. A droppable listener is
+   * removed instead, and its stream ends with an `evicted` error.
+   */
+  droppable?: boolean;
+  /** Starts after the event with this number, which must be among the last 4,096. Default: the next event. */
+  after?: number;
+}
+
+/** Where jig works. */
+export interface Surroundings {
+  /** The working folder. The project is found from here. Default: the process's. */
+  cwd?: string;
+  /** The environment, for keys, jig's folders and child processes. Default: the process's. */
+  env?: Record<string, string | undefined>;
+}
+
+/** Talks to the user. Each call fails unless a command was typed at a terminal: see `Io.interactive`. */
+export interface TerminalService {
+  /**
+   * Takes the terminal over. An earlier lease waits until this one is closed. `onReturn` says that a program or the
+   * shell has had the terminal, and that the modes which the plugin had set are off.
+   */
+  open(listener: { onInput(text: string): void; onResize?(size: Size): void; onReturn?(): void }): Promise<Lease>;
+  /** Asks for one line. */
+  ask(question: string): Promise<string>;
+}
+
+/** A tool that the model can call. */
+export interface Tool<Input = Record<string, unknown>, Context = ToolContext> extends ToolSpec {
+  /** Does the work. What it throws becomes a failed result, which the model reads. */
+  run(input: Input, context: Context): string | ToolOutput | Promise<string | ToolOutput>;
+  /** The diff that the call would make, shown when the user is asked. If it throws, the call fails unasked. */
+  preview?(input: Input, context: Context): string | undefined | Promise<string | undefined>;
+}
+
+/** The model's request to run a tool. */
+export interface ToolCall {
+  /** Unique within its conversation. */
+  id: string;
+  /** The tool's name. */
+  name: string;
+  /** The arguments. */
+  input: Record<string, unknown>;
+}
+
+/** What one call of a tool is given besides its arguments. */
+export interface ToolContext {
+  /** The conversation that made the call. */
+  sessionId: string;
+  /** The id of this call. */
+  callId: string;
+  /** The folder that relative paths start from. */
+  cwd: string;
+  /** Aborted when the turn is cancelled. */
+  signal: AbortSignal;
+  /** Shows the user what the call is doing. */
+  progress(text: string): void;
+}
+
+/** The code of a tool. Its arguments have passed its schema and the permission rules. */
+export interface ToolHandler<Settings = Record<string, unknown>> {
+  /** Does the work. What it throws becomes a failed result, which the model reads. */
+  run(input: object, context: AgentContext<Settings>): string | ToolOutput | Promise<string | ToolOutput>;
+  /** The diff that the call would make, shown when the user is asked. */
+  preview?(input: object, context: AgentContext<Settings>): string | undefined | Promise<string | undefined>;
+}
+
+/** The result of one tool call. */
+export interface ToolMessage {
+  /** Who speaks. */
+  role: "tool";
+  /** The call that this answers. */
+  callId: string;
+  /** The tool's name. */
+  name: string;
+  /** What the model reads. */
+  content: string;
+  /** Whether the call failed or was refused. */
+  isError?: boolean;
+  /** Pictures that the tool returned. */
+  images?: Image[];
+  /** What changed, for display. It is never sent to the model. */
+  diff?: string;
+}
+
+/** A tool's answer. A string is short for `{ text }`. */
+export interface ToolOutput {
+  /** What the model reads. */
+  text: string;
+  /** Whether the call failed. */
+  isError?: boolean;
+  /** Pictures that the model sees beside the text. */
+  images?: Image[];
+  /** A unified diff of what changed, for the user's eyes only. */
+  diff?: string;
+}
+
+/** What the model and the permission rules know about a tool. */
+export interface ToolSpec {
+  /** Up to 64 letters, digits, `_` and `-`. */
+  name: string;
+  /** Tells the model when and how to use the tool. */
+  description: string;
+  /** The schema of the arguments. Calls that break it never reach the tool. Default: no arguments. */
+  parameters?: JsonSchema;
+  /** With no rule, `none` runs unasked, as does `read` unless its path is outside the project. */
+  effect: Effect;
+  /** The argument that rules such as `Tool(path:src/*)` match. */
+  subject?: Subject;
+  /** Ask even for `none` and `read`, unless a rule allows the call. */
+  asks?: boolean;
+  /** It is rarely used, so the model sees only its name until it loads or calls it. */
+  deferred?: boolean;
+}
+
+/** The plugins, each in a confined worker that starts on first use. */
+export interface Toolkit extends AsyncDisposable {
+  /** What `run` can run. */
+  readonly commands: CommandSpec[];
+  /** Runs a command with its arguments and flags by name, and gives the data that `--json` would print. */
+  run<Data = unknown>(
+    command: string,
+    args?: Record<string, unknown>,
+    options?: { signal?: AbortSignal },
+  ): Promise<Data>;
+  /** Ends the workers, and every process that they started. */
+  close(): Promise<void>;
+}
+
+/** How to open a toolkit. */
+export interface ToolkitOptions extends Surroundings {
+  /** Folders of plugins to load beside the built-in ones. Naming one grants it what its manifest lists. */
+  plugins?: string[];
+  /** Gets the plugins' warnings and what they log. Default: they are dropped. */
+  onWarning?(text: string): void;
+}
+
+/** Tokens as the provider reported them. */
+export interface Usage {
+  /** Prompt tokens that were neither read from the cache nor written to it. */
+  input: number;
+  /** Generated tokens, reasoning included. */
+  output: number;
+  /** Prompt tokens read from the provider's cache. */
+  cacheRead: number;
+  /** Prompt tokens written to the provider's cache. */
+  cacheWrite: number;
+}
+
+/** What the user said. */
+export interface UserMessage {
+  /** Who speaks. */
+  role: "user";
+  /** The text. */
+  content: string;
+  /** Attached pictures. */
+  images?: Image[];
+}
+
+/** What the rules say about one call. */
+export interface Verdict {
+  /** Whether the call runs, needs the user's approval, or is refused. */
+  decision: "allow" | "ask" | "deny";
+  /** Names the rule that decided, or the part of the call that no rule covers. */
+  reason: string;
+  /** For `ask`: the narrow rules that would allow the call, if there are any. Absent if nothing but the user can. */
+  rules?: string[];
+}
+
+/** Where a command's result is shown. */
+export interface View {
+  /** The arguments that the command ran with. */
+  args: Record<string, unknown>;
+  /** Whether the output goes to a terminal. */
+  terminal: boolean;
+  /** Whether it may be coloured. */
+  color: boolean;
+  /** The terminal's width; `Infinity` in a pipe. */
+  columns: number;
+}
+
+/**
+ * Makes an agent under the user's settings, keys and rules. Without a toolkit it has only the tools that it is given.
+ *
+ * ```ts
+ * import { createAgent } from "jig";
+ *
+ * await using agent = await createAgent({ maxCostUsd: 0.1 });
+ * const { text, error } = await agent.run("Say hello.");
+ * ```
+ */
+export function createAgent(options?: AgentOptions): Promise<Agent>;
+
+/**
+ * What `rules`, and no others, say about one call. Nothing is run. A tool that is given only by its name asks unless
+ * it is one of the standard ones.
+ *
+ * ```ts
+ * import { decide, parseRules } from "jig";
+ *
+ * const rules = parseRules({ allow: ["Bash(git:*)"], deny: ["Bash(git push:*)"] });
+ * console.log(decide(rules, "Bash", { command: "git fetch && git push" }).decision); // deny
+ * ```
+ */
+export function decide(
+  rules: Rules,
+  tool: string | ToolSpec,
+  input: Record<string, unknown>,
+  where?: Surroundings,
+): Verdict;
+
+/**
+ * Declares a tool for {@link createAgent}.
+ *
+ * ```ts
+ * import { defineTool } from "jig";
+ *
+ * const clock = defineTool({
+ *   name: "Clock",
+ *   description: "Tell the time",
+ *   effect: "none",
+ *   run: () => new Date().toISOString(),
+ * });
+ * ```
+ */
+export function defineTool<Input = Record<string, unknown>>(tool: Tool<Input>): Tool;
+
+/**
+ * The user's shell hooks, and the project's if it is trusted, for {@link createAgent}.
+ *
+ * ```ts
+ * import { createAgent, loadHooks } from "jig";
+ *
+ * const found = await loadHooks();
+ * found.hooks.push({ event: "turn_end", command: "date >> turns.log" });
+ * await using agent = await createAgent({ hooks: found });
+ * ```
+ */
+export function loadHooks(where?: Surroundings): Promise<Hooks>;
+
+/**
+ * The bundled skills, the user's and the project's, for {@link createAgent}.
+ *
+ * ```ts
+ * import { createAgent, loadSkills } from "jig";
+ *
+ * await using agent = await createAgent({ skills: await loadSkills() });
+ * ```
+ */
+export function loadSkills(where?: Surroundings): Promise<Skills>;
+
+/**
+ * Loads the plugins. The script must run with `-A` and `--unstable-worker-options`.
+ *
+ * ```ts
+ * import { openToolkit } from "jig";
+ *
+ * await using toolkit = await openToolkit();
+ * console.log(toolkit.commands.map(({ name }) => name));
+ * ```
+ */
+export function openToolkit(options?: ToolkitOptions): Promise<Toolkit>;
+
+/**
+ * Parses rules. One that makes no sense is an error, because a deny rule that never matches would go unnoticed.
+ *
+ * ```ts
+ * import { parseRules } from "jig";
+ *
+ * const rules = parseRules({ allow: ["Bash(git:*)"], deny: ["Bash(git push:*)"] });
+ * ```
+ */
+export function parseRules(list: RuleList, origin?: Pick<Rule, "source" | "base">): Rules;

@@ -1,0 +1,94 @@
+import assert from "node:assert/strict";
+import { startModel } from "../support/model_server.ts";
+import { sandbox } from "../support/sandbox.ts";
+
+const manifest = (more = "", name = "hi") =>
+  `name: ${name}\ndescription: Test\napi: 1\ncommands: [{ name: ${name}, description: Test }]\n${more}`;
+const code = (text, name = "hi") =>
+  `export default { commands: { ${name}: { run: () => "${text}", render: (text) => text } } };`;
+const HI = { "hi/plugin.yaml": manifest(), "hi/mod.ts": code("one") };
+
+Deno.test("a new plugin is typed and tested, and once added has help, completion, --json, settings and a tool", async () => {
+  using model = startModel([{ calls: [["MyGreeter", { who: "agent" }]] }]);
+  using box = sandbox().use(model);
+  await box.json("plugin", "new", "my-greeter");
+  const tested = await box.exec(Deno.execPath(), ["test", "--no-config", "my-greeter"]);
+  assert.equal(tested.code, 0, tested.stderr);
+  const unasked = await box.jig("plugin", "add", "my-greeter");
+  assert.deepEqual([unasked.code, (await box.jig("my-greeter")).code], [1, 2]);
+  assert.match(unasked.stderr, /do nothing else[^]*--yes/);
+
+  await box.json("plugin", "add", "my-greeter", "--yes");
+  Deno.removeSync(box.path("my-greeter"), { recursive: true });
+  await box.json("config", "set", "plugins.my-greeter.greeting", "你好");
+  assert.deepEqual([(await box.jig("my-greeter")).stdout, await box.json("my-greeter", "you")], ["你好, world!\n", {
+    text: "你好, you!",
+  }]);
+  assert.match((await box.jig("--help")).stdout, /Your own\n {2}my-greeter +Greet someone/);
+  assert.match((await box.jig("my-greeter", "-h")).stdout, /Usage: jig my-greeter \[WHO\]/);
+  assert.match((await box.jig("__complete", "my-g")).stdout, /my-greeter/);
+  await box.run("--allow", "MyGreeter", "Go.");
+  assert.deepEqual(model.results(), ["你好, agent!"]);
+
+  await box.json("plugin", "disable", "my-greeter");
+  assert.match((await box.jig("my-greeter")).stderr, /settings turn off/);
+  await box.json("plugin", "enable", "my-greeter");
+  await box.json("plugin", "rm", "my-greeter");
+  assert.deepEqual([(await box.jig("my-greeter")).code, await box.json("config"), [
+    ...Deno.readDirSync(`${box.data}/added`),
+  ]], [2, { version: 1 }, []]);
+});
+
+Deno.test("a plugin comes from a git URL, with its grant in plain words", async () => {
+  using box = sandbox({ ...HI, "hi/plugin.yaml": manifest("permissions: { read: [$PROJECT, ~/notes], run: [git] }") });
+  await box.exec("sh", [
+    "-c",
+    "git init -q && git add . && git -c user.name=T -c user.email=t@example.com commit -qm A",
+  ], { cwd: "hi" });
+  const { stderr } = await box.jig("plugin", "add", "--yes", `file://${box.path("hi")}`);
+  assert.match(stderr, /- read the project, ~\/notes\n {2}- run git\nThat amounts to all that you can do yourself/);
+  assert.equal((await box.jig("hi")).stdout, "one\n");
+  assert.match((await box.jig("plugin", "add", "--yes", `file://${box.path("none")}`)).stderr, /Cannot clone/);
+});
+
+Deno.test("changed code, or a grant that has grown, is not run until it is agreed to again", async () => {
+  using box = sandbox({ ...HI, "hi/plugin.yaml": manifest("permissions: { read: [$NOTES] }") });
+  const { folder } = await box.json("plugin", "add", "--yes", "hi");
+  assert.match((await box.jig("hi", { env: { NOTES: "/" } })).stderr, /wants more than you granted \(read \/\)/);
+  box.write({ [`${folder}/mod.ts`]: code("tampered"), "hi/mod.ts": code("two") });
+  assert.match((await box.jig("hi")).stderr, /has changed since you added it.*jig plugin add /);
+  assert.match((await box.json("plugin", "show", "hi")).problem, /has changed/);
+  await box.json("plugin", "add", "--yes", "hi");
+  assert.equal((await box.jig("hi")).stdout, "two\n");
+});
+
+Deno.test("in development, edits run at once and a wider grant asks; a broken manifest stops no other plugin", async () => {
+  using box = sandbox(HI);
+  await box.json("plugin", "add", "--yes", "--dev", "hi");
+  await box.json("plugin", "enable", "hi");
+  assert.equal((await box.write({ "hi/mod.ts": code("two") }).jig("hi")).stdout, "two\n");
+  const failure = async (text) => (await box.write({ "hi/plugin.yaml": text }).jig("hi")).stderr;
+  assert.match(await failure(manifest("permissions: { net: ['*'] }")), /wants more than you granted \(net \*\).*--dev/);
+  assert.match(await failure(manifest("permisions: {}")), /Unknown key "permisions"/);
+  assert.match(await failure(manifest().replace("api: 1", "api: 9")), /"api" is 9/);
+  assert.equal((await box.jig("todo", "add", "Still works")).code, 0);
+  await box.json("plugin", "rm", "hi");
+  assert.ok(box.exists("hi/mod.ts"));
+});
+
+Deno.test("a project's plugin needs trust, which lapses when it changes", async () => {
+  using box = sandbox({ ".jig/plugins/hi/plugin.yaml": manifest(), ".jig/plugins/hi/mod.ts": code("one") });
+  assert.match((await box.jig("hi")).stderr, /Skipped the plugin in \.jig\/plugins\/hi.*jig trust/);
+  assert.deepEqual((await box.json("trust")).plugins, ["hi can use only its own folders"]);
+  assert.equal((await box.jig("hi")).stdout, "one\n");
+  assert.equal((await box.write({ ".jig/plugins/hi/mod.ts": code("two") }).jig("hi")).stdout, "");
+});
+
+Deno.test("built-in names are reserved, and a plugin holds no link", async () => {
+  using box = sandbox({ ...HI, "run/plugin.yaml": manifest("", "run"), "run/mod.ts": code("", "run") });
+  Deno.symlinkSync(box.home, box.path("hi/out"));
+  assert.match((await box.jig("plugin", "add", "--yes", "run")).stderr, /command "run" is already taken/);
+  assert.match((await box.jig("plugin", "add", "--yes", "hi")).stderr, /is a link/);
+  assert.match((await box.jig("plugin", "new", "todo")).stderr, /already taken/);
+  assert.match((await box.jig("plugin", "rm", "todo")).stderr, /jig plugin disable todo/);
+});

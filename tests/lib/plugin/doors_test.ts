@@ -1,0 +1,102 @@
+// A plugin, added to the installed command, reaches for what it did not declare.
+import assert from "node:assert/strict";
+import { startModel } from "../../support/model_server.ts";
+import { sandbox } from "../../support/sandbox.ts";
+
+/** Gives what each piece of code returned, or the message that it failed with. */
+async function tried(box, permissions, doors, top = "") {
+  const entries = Object.entries(doors).map(([name, code]) => `${JSON.stringify(name)}: async (context) => ${code}`);
+  box.write({
+    "p/plugin.yaml":
+      `name: p\ndescription: Test\napi: 1\npermissions: ${permissions}\ncommands: [{ name: p, description: Test }]`,
+    "p/own.ts": "export default 'own';",
+    "p/mod.ts": `${top}\nconst doors = { ${entries.join(",\n")} };
+      export default { commands: { p: { async run(_, context) {
+        const outcomes = {};
+        for (const [name, door] of Object.entries(doors)) outcomes[name] = await door(context).then((value) => ({ value }), (error) => ({ refused: error.message }));
+        return outcomes;
+      } } } };`,
+  });
+  await box.json("plugin", "add", "--yes", "p");
+  const { code, stdout, stderr } = await box.jig("p", "--json", { input: "typed" });
+  return code ? stderr : JSON.parse(stdout);
+}
+
+function assertRefused(outcomes, pattern) {
+  assert.deepEqual(Object.entries(outcomes).filter(([, { refused }]) => !pattern.test(refused ?? "")), []);
+}
+
+Deno.test("with no grant, every door to files, the network, programs and the process is shut", async () => {
+  using model = startModel();
+  using box = sandbox({ "secret.json": '"secret"' }).use(model);
+  const [file, made] = [box.path("secret.json"), box.path("made")].map((path) => JSON.stringify(path));
+  const { hostname, port } = new URL(model.url);
+  using _listener = Deno.listen({ transport: "unix", path: box.path("../s") });
+  assertRefused(
+    await tried(box, "{}", {
+      read: `Deno.readTextFile(${file})`,
+      "read by ..": `Deno.readTextFile(context.folders.data + "/../../added.json")`,
+      "read by fetch": `(await fetch("file://" + ${file})).text()`,
+      "read by node:fs": `(await import("node:fs")).readFileSync(${file})`,
+      "read by sqlite": `new (await import("node:sqlite")).DatabaseSync(${made})`,
+      "read by a link": `Deno.symlink(${file}, context.folders.data + "/link")`,
+      "read by a hard link": `Deno.link(${file}, context.folders.data + "/hard")`,
+      write: `Deno.writeTextFile(${made}, "")`,
+      "write its own code": `Deno.writeTextFile(new URL("own.ts", import.meta.url), "")`,
+      fetch: `fetch("${model.url}")`,
+      socket: `Deno.connect({ hostname: "${hostname}", port: ${port} })`,
+      "Unix socket": `Deno.connect({ transport: "unix", path: "${box.path("../s")}" })`,
+      listen: `Deno.listen({ hostname: "127.0.0.1", port: 0 })`,
+      "all variables": `Deno.env.toObject().OPENAI_API_KEY ?? Promise.reject(new Error("Requires"))`,
+      run: `new Deno.Command("/usr/bin/touch", { args: [${made}] }).output()`,
+      "run by the host": `context.process.run("touch", [${made}])`,
+      "run by a service": `context.process.detach("touch", [${made}])`,
+      "another command": `context.commands.run("todo list")`,
+      "the agent": `context.agent.start({})`,
+      signal: `Deno.kill(Deno.pid, "SIGCONT")`,
+      "native code": `Deno.dlopen("libc.so.6", {})`,
+      "the system": `Deno.hostname()`,
+      "asking for more": `(await Deno.permissions.request({ name: "read" }), Deno.readTextFile(${file}))`,
+      stdin: `Deno.stdin.read(new Uint8Array(9))`,
+      stdout: `process.stdout.write("x")`,
+      chdir: `process.chdir("/")`,
+      exit: `process.exit(0)`,
+      "setting a variable": `Deno.env.set("A", "1")`,
+    }),
+    /Requires|requires|does not grant|plugins cannot/,
+  );
+  assert.deepEqual([model.requests, box.exists("made")], [[], false]);
+  assert.deepEqual(await tried(box, "{}", { key: `[Deno.env.get("OPENAI_API_KEY"), process.env.OPENAI_API_KEY]` }), {
+    key: { value: [null, null] },
+  });
+});
+
+Deno.test("the import guard holds by itself, with reading wide open", async () => {
+  using box = sandbox({ "secret.json": '"secret"', "other.ts": "export default 1;" });
+  const json = `"file://${box.path("secret.json")}"`, asJson = '{ with: { type: "json" } }';
+  const open = '{ read: ["/"] }';
+  assertRefused(
+    await tried(box, open, {
+      dynamic: `import(${json}, ${asJson})`,
+      relative: `import("../../added.json", ${asJson})`,
+      encoded: `import("./%2e%2e/%2e%2e/added.json", ${asJson})`,
+      "new Function": `new Function('return import("file://${box.path("other.ts")}")')()`,
+      "data URL": `import("data:text/javascript," + "export default 1")`,
+      package: `import("npm" + ":diff")`,
+      "node:module": `import("node:module")`,
+      getBuiltinModule: `process.getBuiltinModule("node:module")`,
+      "node:worker_threads": `import("node:worker_threads")`,
+      "node:child_process": `import("node:child_process")`,
+      "nested worker": `new Worker(import.meta.resolve("./own.ts"), { type: "module" })`,
+    }),
+    /plugins cannot/,
+  );
+  assert.match(
+    await tried(box, open, {}, `import secret from ${json} with { type: "json" }; console.log(secret);`),
+    /^jig: Plugin p failed: .*plugins cannot import/,
+  );
+  const allowed = await tried(box, "{}", {
+    own: `[own, (await import("./own.ts")).default, (await import("node:path")).basename("a/b")]`,
+  }, 'import own from "./own.ts"; import type { Plugin } from "jig";');
+  assert.deepEqual(allowed, { own: { value: ["own", "own", "b"] } });
+});

@@ -1,0 +1,56 @@
+// Builds the npm package, which has the command and the module, and gets Deno as a dependency.
+import config from "../deno.json" with { type: "json" };
+import { messageOf } from "../plugins/_kit/error.ts";
+import { writeAtomic } from "../plugins/_kit/file.ts";
+import { resolve } from "../plugins/_kit/path.ts";
+import { bundle, ROOT, RUN_FLAGS } from "./build.ts";
+
+/** A shell script, because starting Node first would double the time that a command takes. */
+const LAUNCHER = `#!/bin/sh
+self=$0
+while [ -L "$self" ]; do
+  link=$(readlink "$self")
+  case $link in /*) self=$link ;; *) self=$(dirname "$self")/$link ;; esac
+done
+here=\${self%/*}
+for deno in "$here"/node_modules/@deno/*/deno "$here"/../@deno/*/deno; do
+  [ -x "$deno" ] && DENO_NO_UPDATE_CHECK=1 exec "$deno" run ${RUN_FLAGS.join(" ")} "$here/main.js" "$@"
+done
+echo "jig: its Deno is missing. Install jig again with npm, and with its optional dependencies." >&2
+exit 1
+`;
+
+const MANIFEST = {
+  name: "jig",
+  version: config.version,
+  description: "A coding agent and a developer's daily tools, in one command",
+  license: config.license,
+  type: "module",
+  bin: { jig: "jig" },
+  exports: { ".": { types: "./mod.d.ts", default: "./mod.js" } },
+  os: ["linux", "darwin"],
+  dependencies: { deno: Deno.version.deno },
+};
+
+const destination = resolve(ROOT, Deno.args[0] ?? "dist");
+const folder = Deno.makeTempDirSync({ prefix: "jig-pack-" });
+try {
+  await bundle(folder, "jig", { module: true });
+  writeAtomic(`${folder}/mod.js`, `// @ts-self-types="./mod.d.ts"\n${Deno.readTextFileSync(`${folder}/mod.js`)}`);
+  writeAtomic(`${folder}/jig`, LAUNCHER, { mode: 0o755 });
+  writeAtomic(`${folder}/package.json`, JSON.stringify(MANIFEST, null, 2));
+  for (const name of ["mod.d.ts", "README.md", "LICENSE"]) Deno.copyFileSync(`${ROOT}/${name}`, `${folder}/${name}`);
+  Deno.mkdirSync(destination, { recursive: true });
+  const packed = await new Deno.Command("npm", {
+    args: ["pack", "--silent", "--pack-destination", destination],
+    cwd: folder,
+  }).output();
+  const [name, errors] = [packed.stdout, packed.stderr].map((bytes) => new TextDecoder().decode(bytes).trim());
+  if (!packed.success) throw new Error(`npm pack failed:\n${errors}`);
+  console.log(`${destination}/${name}`);
+} catch (error) {
+  console.error(error instanceof Deno.errors.NotFound ? `Packing needs npm: ${error.message}` : messageOf(error));
+  Deno.exitCode = 1;
+} finally {
+  Deno.removeSync(folder, { recursive: true });
+}

@@ -1,0 +1,83 @@
+// Lists all that programs may rely on, a line each. Run it to add what is new to the record; it never removes a line.
+import { CORE_COMMANDS } from "../cli/core_commands.ts";
+import { COMMON_FLAGS } from "../cli/args.ts";
+import { SETTINGS_SCHEMA } from "../lib/config/settings.ts";
+import { schemaOf, toolNameOf } from "../lib/plugin/command.ts";
+import { sectionsSchema } from "../lib/plugin/host.ts";
+import { MANIFEST_SCHEMA } from "../lib/plugin/manifest.ts";
+import type { JsonSchema } from "../lib/tool.ts";
+import { readText } from "../plugins/_kit/file.ts";
+import { loadBuiltins } from "../plugins/builtins.ts";
+import { routesOf } from "../plugins/serve/routes.ts";
+import { ROOT } from "./build.ts";
+
+export const RECORD = `${ROOT}/tests/fixtures/surface.txt`;
+
+/** Every key of a schema, and every value that it lists. */
+function keysOf(prefix: string, schema: JsonSchema = {}): string[] {
+  const { properties = {}, items, additionalProperties: more, oneOf = [], enum: values = [], const: only } =
+    schema as Record<string, never>;
+  return [
+    ...[...values, ...only ? [only] : []].map((value) => `${prefix}=${value}`),
+    ...Object.entries<JsonSchema>(properties).flatMap((
+      [key, child],
+    ) => [`${prefix}.${key}`, ...keysOf(`${prefix}.${key}`, child)]),
+    ...[items, more, ...oneOf].flatMap((child) => typeof child === "object" ? keysOf(prefix, child) : []),
+  ];
+}
+
+/** Each export, and the members and variants that its declaration names. */
+function exportsOf(declarations: string): string[] {
+  return declarations.replace(/\/\*\*[^]*?\*\//g, "").split(/^(?=export )/m).slice(1).flatMap((text) => {
+    const name = /^export \w+ (\w+)/.exec(text)![1];
+    const members = [...text.matchAll(/^ {2}(?:readonly )?(\w+)\??[:(<]|("\w+")/gm)].map(([, key, variant]) =>
+      `export ${name}.${key ?? variant}`
+    );
+    return [`export ${name}`, ...members];
+  });
+}
+
+export async function surface(): Promise<string[]> {
+  const { manifests } = await loadBuiltins();
+  const commands = [...CORE_COMMANDS, ...manifests.flatMap(({ commands = [] }) => commands)].filter(({ hidden }) =>
+    !hidden
+  );
+  const fromCommands = commands.filter(({ tool }) => tool).map((spec) => ({
+    name: toolNameOf(spec),
+    parameters: schemaOf(spec),
+  }));
+  return [
+    ...exportsOf(readText(`${ROOT}/mod.d.ts`)!),
+    ...[{ name: "*", flags: COMMON_FLAGS }, ...commands].flatMap(({ name, flags = [], ...rest }) => {
+      const { aliases = [], args = [] } = rest as typeof commands[number];
+      const words = [
+        ...args.flatMap((arg) => [arg.name, ...arg.choices?.map((choice) => `${arg.name}=${choice}`) ?? []]),
+        ...flags.flatMap((
+          flag,
+        ) => [
+          `--${flag.name}`,
+          ...flag.short ? [`-${flag.short}`] : [],
+          ...flag.choices?.map((choice) => `--${flag.name}=${choice}`) ?? [],
+        ]),
+      ];
+      return [name, ...aliases, ...words.map((word) => `${name}: ${word}`)].map((line) => `command ${line}`);
+    }),
+    ...[...manifests.flatMap(({ tools = [] }) => tools), ...fromCommands].flatMap((
+      { name, parameters },
+    ) => [`tool ${name}`, ...keysOf(`tool ${name}`, parameters)]),
+    ...routesOf(undefined!).flatMap((
+      { method, path, body },
+    ) => [`route ${method} ${path}`, ...keysOf(`route ${method} ${path} body`, body)]),
+    ...keysOf("manifest", MANIFEST_SCHEMA),
+    ...keysOf("settings", SETTINGS_SCHEMA),
+    ...keysOf("settings.plugins", sectionsSchema(manifests)),
+  ];
+}
+
+export function recorded(): string[] {
+  return (readText(RECORD) ?? "").split("\n").filter(Boolean);
+}
+
+if (import.meta.main) {
+  Deno.writeTextFileSync(RECORD, `${[...new Set([...recorded(), ...await surface()])].sort().join("\n")}\n`);
+}
