@@ -2,7 +2,7 @@
 import { CORE_COMMANDS } from "../cli/core_commands.ts";
 import { COMMON_FLAGS } from "../cli/args.ts";
 import { SETTINGS_SCHEMA } from "../lib/config/settings.ts";
-import { schemaOf, toolNameOf } from "../lib/plugin/command.ts";
+import { commandTools } from "../lib/plugin/command.ts";
 import { sectionsSchema } from "../lib/plugin/host.ts";
 import { MANIFEST_SCHEMA } from "../lib/plugin/manifest.ts";
 import type { JsonSchema } from "../lib/tool.ts";
@@ -42,10 +42,7 @@ export async function surface(): Promise<string[]> {
   const commands = [...CORE_COMMANDS, ...manifests.flatMap(({ commands = [] }) => commands)].filter(({ hidden }) =>
     !hidden
   );
-  const fromCommands = commands.filter(({ tool }) => tool).map((spec) => ({
-    name: toolNameOf(spec),
-    parameters: schemaOf(spec),
-  }));
+  const fromCommands = commandTools(commands);
   return [
     ...exportsOf(readText(`${ROOT}/mod.d.ts`)!),
     ...[{ name: "*", flags: COMMON_FLAGS }, ...commands].flatMap(({ name, flags = [], ...rest }) => {

@@ -31,7 +31,7 @@ export async function fingerprint({ project, folders }: Place, watched: Watched 
   let files = 0, bytes = 0;
   const pending = new Set([".jig", ".jcli"].filter((name) => resolve(project, name) !== folders.config));
   for (const path of projectHookFiles(project)) {
-    const { hooks } = await readHookFile(path, "project").catch(() => ({ hooks: [] }));
+    const { hooks } = await readHookFile(folders, path, "project").catch(() => ({ hooks: [] }));
     // Claude's file also holds settings that jig does not read, and that change often.
     if (path.endsWith(".json") && hooks.length) hashes[shorten(path, project)] = await sha256(JSON.stringify(hooks));
     for (const { command } of hooks) for (const script of scriptsOf(command, project)) pending.add(script);

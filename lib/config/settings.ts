@@ -1,8 +1,9 @@
 // What `config.yaml` may hold, and how one such file is read.
 import { JigError } from "../../plugins/_kit/error.ts";
-import { readText } from "../../plugins/_kit/file.ts";
 import { isRecord } from "../../plugins/_kit/text.ts";
 import type { JsonSchema } from "../tool.ts";
+import type { Folders } from "./folders.ts";
+import { readParsed } from "./parsed.ts";
 
 export interface ProviderSettings {
   base_url?: string;
@@ -41,8 +42,6 @@ export interface Settings {
   auto_compact?: boolean;
   plugins?: Record<string, Record<string, unknown>>;
 }
-
-const MAX_FILE_BYTES = 1024 * 1024;
 
 export function object(properties: Record<string, JsonSchema>, more: JsonSchema = {}): JsonSchema {
   return { type: "object", properties, additionalProperties: false, ...more };
@@ -113,9 +112,8 @@ export const SETTINGS_SCHEMA: JsonSchema = object({
 });
 
 /** Reads a YAML file that must fit `schema`; `undefined` if there is no such file. */
-export async function readChecked<T>(path: string, schema: JsonSchema): Promise<T | undefined> {
-  const text = readText(path, MAX_FILE_BYTES);
-  return text === undefined ? undefined : await parseChecked<T>(text, path, schema);
+export function readChecked<T>(folders: Folders, path: string, schema: JsonSchema): Promise<T | undefined> {
+  return readParsed(folders, path, "settings", (text) => parseChecked<T>(text, path, schema));
 }
 
 export async function parseChecked<T>(text: string, path: string, schema: JsonSchema): Promise<T> {

@@ -2,7 +2,7 @@
 import { stat } from "../../plugins/_kit/file.ts";
 import { ancestors, resolve, shorten } from "../../plugins/_kit/path.ts";
 import { joinRules, parseRules, type Rules } from "../permission/rules.ts";
-import { type Env, findPlace, type Place } from "./folders.ts";
+import { type Env, findPlace, type Folders, type Place } from "./folders.ts";
 import {
   mergeSettings,
   object,
@@ -46,14 +46,14 @@ export async function loadWorkspace(cwd: string, env: Env, assumed?: Trust): Pro
   const place = findPlace(cwd, env);
   const record = projectStore(place).read().projects[place.project];
   const trust = assumed ?? await checkTrust(place, record);
-  const user = await readLayer(userConfigPath(place));
+  const user = await readLayer(place.folders, userConfigPath(place));
   const layers = user ? [user] : [];
   const rules = layers.map((layer) => rulesOf(layer));
   const warnings: string[] = [];
 
   for (const folder of ancestors(place.project)) {
     const own = folder === place.project;
-    for (const layer of await projectLayers(folder, user?.path)) {
+    for (const layer of await projectLayers(place.folders, folder, user?.path)) {
       // Deny rules hold whoever wrote them, also from a folder above, which a nested project must not hide.
       const { permissions: { deny, ...loosening } = {}, version: _, ...others } = layer.settings;
       const whole = rulesOf(layer, folder);
@@ -81,24 +81,27 @@ export async function loadWorkspace(cwd: string, env: Env, assumed?: Trust): Pro
   };
 }
 
-async function readLayer(path: string): Promise<Layer | undefined> {
-  const settings = await readChecked<Settings>(path, SETTINGS_SCHEMA);
+async function readLayer(folders: Folders, path: string): Promise<Layer | undefined> {
+  const settings = await readChecked<Settings>(folders, path, SETTINGS_SCHEMA);
   return settings && { path, settings };
 }
 
-async function projectLayers(folder: string, userPath: string | undefined): Promise<Layer[]> {
+async function projectLayers(folders: Folders, folder: string, userPath: string | undefined): Promise<Layer[]> {
   const config = resolve(folder, ".jig/config.yaml");
-  return [config === userPath ? undefined : await readLayer(config), await readJcli(resolve(folder, ".jcli"))]
+  return [
+    config === userPath ? undefined : await readLayer(folders, config),
+    await readJcli(folders, resolve(folder, ".jcli")),
+  ]
     .filter((layer) => layer !== undefined);
 }
 
 /** `.jcli` is one file with `permissions` and `hooks`, or a folder with a file for each. */
-async function readJcli(jcli: string): Promise<Layer | undefined> {
+async function readJcli(folders: Folders, jcli: string): Promise<Layer | undefined> {
   const isFolder = stat(jcli)?.isDirectory;
   const path = isFolder ? `${jcli}/permissions.yaml` : jcli;
   const permissions = isFolder
-    ? await readChecked<PermissionSettings>(path, PERMISSIONS_SCHEMA)
-    : (await readChecked<Settings>(path, JCLI_SCHEMA))?.permissions;
+    ? await readChecked<PermissionSettings>(folders, path, PERMISSIONS_SCHEMA)
+    : (await readChecked<Settings>(folders, path, JCLI_SCHEMA))?.permissions;
   return permissions && { path, settings: { permissions } };
 }
 

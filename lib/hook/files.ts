@@ -1,11 +1,12 @@
 // Reads hooks from the files that hold them, in j-cli's shape and in Claude's.
 import { didYouMean, JigError, messageOf } from "../../plugins/_kit/error.ts";
-import { readText, stat } from "../../plugins/_kit/file.ts";
+import { stat } from "../../plugins/_kit/file.ts";
 import { resolve } from "../../plugins/_kit/path.ts";
 import { isRecord } from "../../plugins/_kit/text.ts";
+import type { Folders } from "../config/folders.ts";
+import { readParsed } from "../config/parsed.ts";
 import { HOOK_EVENTS, type HookEvent } from "./hook.ts";
 
-const MAX_FILE_BYTES = 1024 * 1024;
 const MAX_SECONDS = 3600;
 const ON_ERROR: Record<string, "block" | "continue"> = {
   block: "block",
@@ -74,10 +75,13 @@ export function eventNamed(name: string): string | undefined {
 }
 
 /** A file that cannot be understood is an error, since a guard might be lost with it. */
-export async function readHookFile(path: string, level: ShellHook["level"]): Promise<Hooks> {
-  const text = readText(path, MAX_FILE_BYTES);
+export async function readHookFile(folders: Folders, path: string, level: ShellHook["level"]): Promise<Hooks> {
+  return await readParsed(folders, path, `${level} hooks`, (text) => parseHooks(text, path, level)) ??
+    { hooks: [], warnings: [] };
+}
+
+async function parseHooks(text: string, path: string, level: ShellHook["level"]): Promise<Hooks> {
   const found: Hooks = { hooks: [], warnings: [] };
-  if (text === undefined) return found;
   const whole = (await import("../../plugins/_kit/yaml.ts")).parseYaml(text, path) ?? {};
   const shared = /(\.jcli|\.json)$/.test(path);
   const events = isRecord(whole) && (shared || "hooks" in whole) ? whole.hooks ?? {} : whole;

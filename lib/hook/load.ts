@@ -27,11 +27,11 @@ export interface HookBundle {
 
 /** The user's, and then the project's if it is trusted. */
 export async function findHooks({ folders, project, home, trust }: Workspace): Promise<Hooks> {
-  const found = [await readHookFile(`${folders.config}/hooks.yaml`, "user")];
+  const found = [await readHookFile(folders, `${folders.config}/hooks.yaml`, "user")];
   // In the home folder, Claude's file is its user's settings, and no project's.
   for (const path of projectHookFiles(project).filter((path) => project !== home || !path.endsWith(".json"))) {
-    if (trust.trusted) found.push(await readHookFile(path, "project"));
-    else if (await readHookFile(path, "project").then(({ hooks }) => hooks.length > 0, () => true)) {
+    if (trust.trusted) found.push(await readHookFile(folders, path, "project"));
+    else if (await readHookFile(folders, path, "project").then(({ hooks }) => hooks.length > 0, () => true)) {
       found.push({ hooks: [], warnings: [skippedNotice(trust, `the hooks in ${shorten(path, project)}`)] });
     }
   }

@@ -1,9 +1,9 @@
 // What a call cost. The table takes 40 µs to price one, so it is asked only for rates, once for each model and date.
 import type { ModelPrice, PriceCalculation } from "@pydantic/genai-prices";
+import { costAt, type OwnPrice as Price, rate, ratesOf } from "../_kit/rates.ts";
 import type { Call } from "./call.ts";
 import { DAY } from "./calendar.ts";
 
-const PER_MILLION = 1e6, PER_THOUSAND = 1e3;
 /** Off-peak rates start and end on the half hour. */
 const HALF_HOUR = 30 * 60_000;
 const LOCAL_PROVIDERS = ["ollama", "llamacpp", "llama.cpp", "lmstudio"];
@@ -13,13 +13,7 @@ const USUAL_FAST = 2;
 /** OpenRouter's names for the makers of models that the table has under no other. */
 const MAKERS = ["qwen", "z-ai", "moonshotai", "minimax"];
 
-/** US dollars for a million tokens. */
-export interface OwnPrice {
-  input: number;
-  output: number;
-  cache_read?: number;
-  cache_write?: number;
-  cache_write_1h?: number;
+export interface OwnPrice extends Price {
   /** A multiplier. */
   fast?: number;
 }
@@ -80,13 +74,7 @@ function spellings(model: string, provider: string): [name: string, provider: st
 }
 
 function ownTariff(price: OwnPrice): Tariff {
-  const rates = {
-    input_mtok: price.input,
-    output_mtok: price.output,
-    cache_read_mtok: price.cache_read,
-    cache_write_mtok: price.cache_write,
-    cache_write_1h_mtok: price.cache_write_1h,
-  };
+  const rates = ratesOf(price);
   return { at: () => rates, fast: price.fast ?? USUAL_FAST };
 }
 
@@ -107,23 +95,4 @@ function tableTariff(table: Table, name: string, providerId: string | undefined,
       return known.get(slot)!;
     },
   };
-}
-
-/** A long prompt moves the whole call to a higher rate. */
-function rate(price: ModelPrice[string], prompt: number): number | undefined {
-  if (typeof price !== "object") return price;
-  let chosen = price.base;
-  for (const tier of price.tiers) if (prompt > tier.start) chosen = tier.price;
-  return chosen;
-}
-
-function costAt(rates: ModelPrice, call: Call): number {
-  const prompt = call.isSum ? 0 : call.input + call.cacheRead + call.cacheWrite;
-  const input = rate(rates.input_mtok, prompt) ?? 0, write = rate(rates.cache_write_mtok, prompt) ?? input;
-  const tokens = call.input * input + call.output * (rate(rates.output_mtok, prompt) ?? 0) +
-    call.cacheRead * (rate(rates.cache_read_mtok, prompt) ?? input) +
-    (call.cacheWrite - call.cacheWrite1h) * write +
-    call.cacheWrite1h * (rate(rates.cache_write_1h_mtok, prompt) ?? write);
-  const fees = call.searches * (rate(rates.web_searches_kcount, 0) ?? 0) + (rate(rates.requests_kcount, 0) ?? 0);
-  return tokens / PER_MILLION + fees / PER_THOUSAND;
 }

@@ -19,12 +19,12 @@ commands:
         jig report -- draft the plan for --json
     aliases: [r]
     args: [{ name: text, variadic: true }]
-    tool: { effect: write }
+    tool: { effect: write, deferred: true }
   - name: check
     description: Show the end of the daily work report
     aliases: [c]
     args: [{ name: lines, default: "10", description: "A number, or all" }]
-    tool: { effect: read }
+    tool: { effect: read, deferred: true }
   - name: search
     description: Find lines in the report
     aliases: [select, look, sch]

@@ -13,20 +13,20 @@ commands:
     description: Add an item to the personal todo list
     aliases: [td add]
     args: [{ name: text, variadic: true, required: true }]
-    tool: { effect: write }
+    tool: { effect: write, deferred: true }
   - name: todo list
     description: List the personal todo items, with ids
     aliases: [td list, todo ls, td ls]
     flags:
       - { name: done, short: d, description: Only finished items }
       - { name: undone, short: u, description: Only open items }
-    tool: { effect: read }
+    tool: { effect: read, deferred: true }
   - name: todo done
     description: Finish todo items
     aliases: [td done]
     args: [{ name: id, type: integer, variadic: true, required: true, complete: "command:todo ids" }]
     flags: [{ name: report, short: r, description: Also write them to the report }]
-    tool: { effect: write }
+    tool: { effect: write, deferred: true }
   - name: todo reopen
     description: Open finished items again
     aliases: [td reopen]

@@ -12,7 +12,7 @@ export function configService({ host: { workspace, sources } }: Call): ConfigSer
     get: async (keys) =>
       keys.reduce<unknown>(
         (parent, key) => isRecord(parent) ? parent[key] : undefined,
-        await readChecked(path, SETTINGS_SCHEMA),
+        await readChecked(workspace.folders, path, SETTINGS_SCHEMA),
       ),
     set: (keys, value) => changeSetting(workspace, sources.map(({ manifest }) => manifest), path, keys, value),
     addKey: (provider, key) =>
