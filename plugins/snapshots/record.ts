@@ -1,5 +1,5 @@
 // The snapshots before and after each call that can change files.
-import type { AgentContext, HookPayload } from "jig";
+import type { AgentContext, Context, HookPayload } from "jig";
 import { kindOf, messageOf } from "../_kit/error.ts";
 import { followLinks } from "../_kit/file.ts";
 import { isInside, locate, shorten } from "../_kit/path.ts";
@@ -17,11 +17,11 @@ const warned = new Set<string>();
 /** Set once it is clear that trying again would only waste time. */
 let scansAreOff = false;
 
-export async function scan(shadow: Shadow, context: Pick<AgentContext<Settings>, "jig" | "settings">): Promise<Scan> {
-  const { jig: { config, data, cache }, settings } = context;
+export async function scan(shadow: Shadow, context: Context<Settings>): Promise<Scan> {
+  const { jig: { config, data, cache }, settings, warn } = context;
   const own = [config, data, cache].filter((path) => isInside(path, shadow.project));
   const skip = own.map((path) => shorten(path, shadow.project));
-  return await snapshotProject(shadow, settings.max_file_mib * 1024 * 1024, skip);
+  return await snapshotProject(shadow, { maxBytes: settings.max_file_mib * 1024 * 1024, skip, tell: warn });
 }
 
 /** The one file that the call changes (none, if that is outside the project), or `undefined` if it could be any. */

@@ -5,8 +5,10 @@ import { ancestors } from "../_kit/path.ts";
 import { count } from "../_kit/text.ts";
 import type { Shadow } from "./shadow.ts";
 
-/** More new files than this are a download or a disk, not a project. */
-const MAX_NEW_FILES = 200_000;
+/** More than this to add at once is a folder of downloads or a disk, not a project. */
+const MAX_NEW_FILES = 200_000, MAX_NEW_GIB = 2;
+/** From this many, the wait is long enough to explain. */
+const SLOW_FROM = 5000;
 /** From this many, files go into packs, which is far quicker than a file each. */
 const PACK_FROM = 200;
 /** The time that git takes to write one pack grows with the square of its files. */
@@ -47,28 +49,39 @@ export function snapshotFiles(shadow: Shadow, paths: string[]): Promise<string> 
   });
 }
 
-/** All that is not ignored. `skip` are folders, relative to the project. */
-export async function snapshotProject(shadow: Shadow, maxBytes: number, skip: string[]): Promise<Scan> {
+export interface ScanOptions {
+  /** For one file. */
+  maxBytes: number;
+  /** Folders, relative to the project. */
+  skip: string[];
+  tell(text: string): void;
+}
+
+/** All that is not ignored. */
+export async function snapshotProject(shadow: Shadow, { maxBytes, skip, tell }: ScanOptions): Promise<Scan> {
+  const tooLarge = (limit: string): JigError =>
+    new JigError("too_large", `${shadow.project} has over ${limit} that no .gitignore leaves out.`);
   const excludes = skip.map((folder) => `--exclude=/${folder.replace(/[*?[\\ ]/g, "\\$&")}/`);
   const [known, fresh] = await Promise.all([
     shadow.list(["diff-files", "--name-status", "-z"]),
     newFiles(shadow, "", excludes),
   ]);
-  if (fresh.length > MAX_NEW_FILES) {
-    const limit = count(MAX_NEW_FILES, "file");
-    throw new JigError("too_large", `${shadow.project} has over ${limit} that no .gitignore leaves out.`);
-  }
+  if (fresh.length > MAX_NEW_FILES) throw tooLarge(count(MAX_NEW_FILES, "file"));
   const named = (wanted: (status: string) => boolean): string[] =>
     known.filter((_, i) => i % 2 === 1 && wanted(known[i - 1]));
   const changed = named((status) => status !== "D");
   const leftOut = new Map<string, string>();
+  let bytes = 0;
   const add = new Set([...changed, ...fresh].filter((path) => {
     const info = lstat(`${shadow.project}/${path}`);
     if (!info?.isFile) return info?.isSymlink;
     const isKept = info.size <= maxBytes && isReadable(`${shadow.project}/${path}`, info);
-    if (!isKept) leftOut.set(path, `${info.size} ${info.mtime?.getTime()}`);
+    if (isKept) bytes += info.size;
+    else leftOut.set(path, `${info.size} ${info.mtime?.getTime()}`);
     return isKept;
   }));
+  if (bytes > MAX_NEW_GIB * 1024 ** 3) throw tooLarge(`${MAX_NEW_GIB} GiB`);
+  if (add.size >= SLOW_FROM) tell(`Saving ${count(add.size, "file")} for undo. Later snapshots add only what changes.`);
   const drop = [...named((status) => status === "D"), ...changed.filter((path) => !add.has(path))];
   return { tree: await update(shadow, [...add], drop), leftOut };
 }

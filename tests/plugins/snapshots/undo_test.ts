@@ -3,7 +3,7 @@ import { restoresFor } from "../../../plugins/snapshots/plan.ts";
 import { rig, tools } from "../../support/agent.ts";
 import { startModel } from "../../support/model_server.ts";
 import { fc, holds } from "../../support/property.ts";
-import { sandbox, until } from "../../support/sandbox.ts";
+import { installed, sandbox, until } from "../../support/sandbox.ts";
 
 async function session(files, options) {
   const t = await tools(files, options);
@@ -131,6 +131,33 @@ Deno.test("reading takes no snapshot, a failed one fails no call, and a cancelle
   t.box.write({ [`${folder}/${[...Deno.readDirSync(folder)][0].name}/config`]: "[broken" });
   assert.equal((await t.bash("echo fine")).content, "fine");
   assert.match(t.notices().at(-1), /^No snapshot was taken/);
+});
+
+Deno.test("a folder too large to copy gets one warning, and edits in it can still be undone", async () => {
+  await using t = await session({
+    a: "0",
+    "~/.config/jig/config.yaml": "plugins: { snapshots: { max_file_mib: 4096 } }",
+    disk: "",
+  });
+  Deno.truncateSync(t.box.path("disk"), 3 * 1024 ** 3);
+  await t.step(["Bash", { command: "true" }], ["Bash", { command: "true" }], ["Write", {
+    file_path: "b",
+    content: "b",
+  }]);
+  assert.deepEqual(t.notices().map((text) => /has over 2 GiB/.test(text)), [true]);
+  assert.match(await t.say("/undo"), /Deleted b\.$/);
+});
+
+Deno.test("after a crash in the middle of a call, what has changed is asked about", async () => {
+  await using model = startModel([{ calls: [["Bash", { command: "printf 1 >a; sleep 60" }]] }]);
+  using box = sandbox({ a: "0" }).use(model);
+  const jig = box.start(installed(), ["run", "--allow-all", "Go"]);
+  await until(() => box.read("a") === "1");
+  jig.kill("SIGKILL");
+  await jig.done;
+  assert.match((await box.jig("rewind", "1")).stderr, /has changed a\./);
+  await box.json("rewind", "1", "--force");
+  assert.equal(box.read("a"), "0");
 });
 
 Deno.test("what a child agent changes belongs to its parent's turn", async () => {
