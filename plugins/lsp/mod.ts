@@ -2,7 +2,7 @@ import type { AgentContext, HookOutput, HookPayload, Plugin } from "jig";
 import { messageOf } from "../_kit/error.ts";
 import { isInside, locate } from "../_kit/path.ts";
 import { within } from "../_kit/promise.ts";
-import { type Definition, definitionsOf, serverFor, type Settings } from "./presets.ts";
+import { commandsIn, type Definition, definitionsOf, serverFor, type Settings } from "./presets.ts";
 import { reportOf } from "./report.ts";
 import type { Findings, LanguageServer } from "./server.ts";
 
@@ -19,10 +19,10 @@ type Slot = { server?: Promise<LanguageServer | undefined>; starts: number; runn
 const slots = new Map<string, Slot>();
 
 /** The first of a server's commands that is installed. The project's own copy counts only if it is trusted. */
-async function installed({ commands, env }: Definition, root: string, context: Context): Promise<string[] | undefined> {
-  const { process, project, home, trusted } = context;
+async function installed(definition: Definition, root: string, context: Context): Promise<string[] | undefined> {
+  const { process, project, home, trusted } = context, { env } = definition;
   const folders = trusted ? [root, project].flatMap((top) => [`${top}/node_modules/.bin/`, `${top}/.venv/bin/`]) : [];
-  const candidates = commands.flatMap(([program, ...args]) =>
+  const candidates = commandsIn(root, definition).flatMap(([program, ...args]) =>
     (program.includes("/")
       ? [locate(program, { cwd: project, home })]
       : [...folders, ""].map((folder) => folder + program))

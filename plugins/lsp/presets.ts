@@ -1,6 +1,7 @@
 // Which server checks a file, and from which folder.
-import { stat } from "../_kit/file.ts";
+import { readText, stat } from "../_kit/file.ts";
 import { ancestors, dirname, isInside } from "../_kit/path.ts";
+import { parseJson } from "../_kit/text.ts";
 
 export interface ServerSettings {
   command?: string[];
@@ -79,6 +80,13 @@ const LANGUAGES: Record<string, string> = {
 export function languageOf(path: string): string {
   const extension = path.slice(path.lastIndexOf(".") + 1).toLowerCase();
   return LANGUAGES[extension] ?? extension;
+}
+
+/** From version 7 on, TypeScript's compiler is its language server, and has none of the files that the older one needs. */
+export function commandsIn(root: string, { name, chosen, commands }: Definition): string[][] {
+  const manifest = name === "typescript" && !chosen && readText(`${root}/node_modules/typescript/package.json`);
+  const major = parseInt(Object(parseJson(manifest || "")).version);
+  return major >= 7 ? [["tsc", "--lsp", "--stdio"], ...commands] : commands;
 }
 
 /** The user's own servers come first. */

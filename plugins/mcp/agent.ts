@@ -16,8 +16,8 @@ type Context = AgentContext<Settings>;
 type Pool = { entries: Entry[]; problems: string[]; servers: Map<string, Server> };
 
 let opened: Promise<Pool> | undefined;
-/** Each server that was never listed is waited for once, not at every turn. */
-const waitedFor = new WeakSet<Server>();
+/** The servers that were never listed are waited for once, not at every turn. */
+let firstWait: Promise<unknown> | undefined;
 /** By the name that the model uses. One that a server has withdrawn stays, for a turn that is still under way. */
 const routes = new Map<string, Offered>();
 const told = new Set<string>();
@@ -34,9 +34,12 @@ export async function atTurnStart({ parent_session_id }: HookPayload, context: C
   const { entries, problems, servers } = await poolOf(context);
   const { settings, signal, sessionId, warn } = context;
   const all = [...servers.values()];
-  const unlisted = all.filter((server) => !server.listing && !waitedFor.has(server));
-  for (const server of unlisted) waitedFor.add(server);
-  await within(Promise.allSettled(unlisted.map((server) => server.connect())), settings.wait * 1000, signal);
+  const unlisted = firstWait ? [] : all.filter((server) => !server.listing);
+  await (firstWait ??= within(
+    Promise.allSettled(unlisted.map((server) => server.connect())),
+    settings.wait * 1000,
+    signal,
+  ));
 
   const tell = (text: string): void => {
     if (!parent_session_id && !told.has(sessionId + text)) warn(text);

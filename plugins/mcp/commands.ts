@@ -2,6 +2,7 @@ import type { CommandHandler, Context as AnyContext } from "jig";
 import { plain } from "../_kit/controls.ts";
 import { JigError } from "../_kit/error.ts";
 import { within } from "../_kit/promise.ts";
+import { splitWords } from "../_kit/words.ts";
 import { Server } from "./server.ts";
 import {
   type Entry,
@@ -51,7 +52,14 @@ function pairs(flag: string, given: string[], form: RegExp, example: string): Re
 }
 
 async function add(args: AddArgs, context: Context): Promise<Status> {
-  const { name, command: [first, ...rest], transport } = args;
+  const { name, command, transport } = args;
+  // A whole command line may come in one pair of quotes.
+  const [first, ...rest] = command.length === 1 && /^[\w-]+ /.test(command[0])
+    ? splitWords(command[0], { home: context.home })
+    : command;
+  if (!first || first.startsWith("-")) {
+    throw new JigError("usage", `"${first}" is no program. The name comes first: \`jig mcp add NAME -- COMMAND…\`.`);
+  }
   if (!/^[^\s/]+$/.test(name) || name === "__proto__") {
     throw new JigError("usage", `A server's name is one word, not "${name}". Write \`jig mcp add NAME -- COMMAND…\`.`);
   }

@@ -64,7 +64,9 @@ export async function findServers(context: Context<Settings>): Promise<{ entries
         `Skipped the MCP servers in ${PROJECT_FILE} (${names}): it is not trusted. Review it, then run \`jig trust\`.`,
       );
       for (const entry of entries) {
-        if (!found.has(entry.name)) found.set(entry.name, { ...entry, skipped: { status: "untrusted" } });
+        if (!found.has(entry.name)) {
+          found.set(entry.name, { ...entry, skipped: entry.skipped ?? { status: "untrusted" } });
+        }
       }
     }
   } catch (error) {
@@ -122,7 +124,10 @@ export function parseServer(given: unknown): ServerConfig {
     return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, text(key, value)]));
   };
   if (!command === !url) refuse(`It needs either "command" or "url".`);
-  const type = text("type", given.type ?? (url ? "http" : "stdio")).toLowerCase().replace(/^streamable[-_]?/, "");
+  const type = text("type", given.type || (url ? "http" : "stdio")).trim().toLowerCase().replace(
+    /^streamable[-_]?/,
+    "",
+  );
   if (!(url ? ["http", "sse"] : ["stdio"]).includes(type)) {
     refuse(`The type "${type}" does not go with a ${url ? "URL: use http or sse" : "command: use stdio"}.`);
   }

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { shellQuote } from "../../../plugins/_kit/text.ts";
 import { parseYaml } from "../../../plugins/_kit/yaml.ts";
 import { frame, unframer } from "../../../plugins/lsp/frames.ts";
 import { definitionsOf, PRESETS, serverFor } from "../../../plugins/lsp/presets.ts";
@@ -57,6 +58,16 @@ Deno.test("a preset waits for the project to be trusted, and says so once", asyn
   for (const name of ["a.go", "b.go"]) assert.equal(await t.write(name, "BAD"), "");
   assert.deepEqual(pids(t.box), []);
   assert.match(t.notices().join("\n"), /^No diagnostics from the language server go: .* run `jig trust`\.$/);
+});
+
+Deno.test("a trusted project with TypeScript 7 is checked by its own compiler", async () => {
+  await using t = await editor({
+    "tsconfig.json": "{}",
+    "node_modules/typescript/package.json": '{"version":"7.0.0"}',
+    "node_modules/.bin/tsc": `#!/bin/sh\n[ "$*" = "--lsp --stdio" ] && exec ${command.map(shellQuote).join(" ")}`,
+  });
+  Deno.chmodSync(t.box.path("node_modules/.bin/tsc"), 0o755);
+  assert.match(await t.write("a.ts", "BAD"), /ERROR \[1:1\] BAD/);
 });
 
 Deno.test("the nearest marker chooses the server, and the outermost one its root", () => {

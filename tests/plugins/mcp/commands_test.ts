@@ -25,7 +25,9 @@ Deno.test("add, list and rm leave the settings as they were", async () => {
   assert.match((await box.jig("mcp", "add", "leaky", "--", "true")).stderr, /"leaky" already/);
   assert.match((await box.jig("mcp", "rm", "leeky")).stderr, /Did you mean "leaky"/);
   assert.equal((await box.jig("mcp", "add", "web", "http://example.invalid/mcp")).code, 2);
-  for (const name of ["leaky", "笔记"]) assert.equal((await box.jig("mcp", "rm", name)).code, 0);
+  assert.match((await box.jig("mcp", "add", "--", "npx", "-y", "pkg")).stderr, /The name comes first/);
+  assert.equal((await box.json("mcp", "add", "quoted", "--no-check", "npx -y 'a b'")).target, "npx -y 'a b'");
+  for (const name of ["leaky", "quoted", "笔记"]) assert.equal((await box.jig("mcp", "rm", name)).code, 0);
   assert.equal(box.read(box.config), before);
 });
 
