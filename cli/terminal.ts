@@ -5,8 +5,8 @@ import { clearProgress, stdout } from "./output.ts";
 
 type Listener = Parameters<TerminalService["open"]>[0];
 
-/** Ends synchronised output, colours, bracketed paste and mouse reports, and shows the cursor. */
-const RESET = "\x1b[?2026l\x1b[0m\x1b[?2004l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[>4;0m\x1b[?25h";
+/** Ends synchronised output, colours, bracketed paste and mouse reports, shows the cursor, and erases below it. */
+const RESET = "\x1b[?2026l\x1b[0m\x1b[?2004l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[>4;0m\x1b[?25h\x1b[J";
 /** Modes whose undoing moves the cursor or pops a stack, so that it is done only if they are on. */
 const STATEFUL: { on: RegExp; off: string }[] = [
   { on: /\[\?1049h/, off: "\x1b[?1049l" },

@@ -122,13 +122,20 @@ export function contextFor(call: Call): Context | AgentContext {
       run: async (command, args) => (await runCommand(command, args)).data,
       text: (command, args) => runCommand(command, args, { terminal: false, color: false, columns: Infinity }),
 
-      async runLine(words, input) {
+      async runLine(words, options = {}) {
         // It reaches the core's commands too, so it takes a grant that is shown as full authority.
         ["command:*", "agent"].forEach(need);
         consoleOf(call);
         const [program, ...args] = [...host.builtins.command, ...words];
         const env = workspace.env as Record<string, string>;
-        return await host.processes.run({ program, args, cwd: workspace.cwd, env, input, signal });
+        return await host.processes.run({
+          program,
+          args,
+          cwd: workspace.cwd,
+          env,
+          input: options.input,
+          signal: options.signal ?? signal,
+        });
       },
     },
     async permits(tool, inputs) {

@@ -3,10 +3,11 @@ import type { Terminal } from "@earendil-works/pi-tui";
 import { Input } from "@earendil-works/pi-tui/dist/components/input.js";
 import { parseKey } from "@earendil-works/pi-tui/dist/keys.js";
 import type { AgentCommand } from "jig";
+import { plain } from "../_kit/controls.ts";
 import { kindOf, messageOf } from "../_kit/error.ts";
 import { leaseTerminal } from "../_kit/tui.ts";
 import { attachmentsOf, completerOf } from "./complete.ts";
-import { Composer } from "./composer.ts";
+import { Composer, PASTE_END, PASTE_START } from "./composer.ts";
 import { Display } from "./display.ts";
 import { type Args, type ChatContext, Link, type Settings } from "./link.ts";
 import { Memory } from "./memory.ts";
@@ -20,8 +21,18 @@ const SAVE_DRAFT_MS = 250;
 /** Asks the terminal, in both of the ways that there are, to tell Shift+Enter from Enter. The host undoes it. */
 const REPORT_MODIFIERS = "\x1b[>1u\x1b[>4;1m";
 
+/** Ctrl+P and Ctrl+N are Up and Down. */
+const READLINE: Record<string, string> = {
+  "\x10": "\x1b[A",
+  "\x0e": "\x1b[B",
+  "\x1b[112;5u": "\x1b[A",
+  "\x1b[110;5u": "\x1b[B",
+};
+
 export class Chat {
   state: State = initialState();
+  /** Stops the command of jig's that is running. */
+  errand: AbortController | undefined;
   readonly context: ChatContext;
   readonly settings: Settings;
   readonly link: Link;
@@ -136,8 +147,9 @@ export class Chat {
   #press(data: string): void {
     // Two quick presses of Esc arrive as one key.
     if (data === "\x1b\x1b") return this.#press("\x1b"), this.#press("\x1b");
+    if (Object.hasOwn(READLINE, data)) return this.#press(READLINE[data]);
     // A line feed is Ctrl+J, which is never Enter.
-    const name = data.startsWith("\x1b[200~") ? "" : data === "\n" ? "ctrl+j" : parseKey(data) ?? "";
+    const name = data.startsWith(PASTE_START) ? "" : data === "\n" ? "ctrl+j" : parseKey(data) ?? "";
     this.dispatch({ type: "key", name, data, draft: this.composer.draft, overflow: this.#display.overflow });
   }
 
@@ -159,7 +171,9 @@ export class Chat {
       case "edit":
         return this.composer.press(effect.data);
       case "edit_field":
-        this.#field.handleInput(effect.data);
+        this.#field.handleInput(
+          effect.data.startsWith(PASTE_START) ? PASTE_START + plain(effect.data) + PASTE_END : effect.data,
+        );
         return this.dispatch({ type: "field", text: this.#field.getValue() });
       case "clear_field":
         return void (this.#field = Object.assign(new Input(), { focused: true }));
@@ -168,6 +182,11 @@ export class Chat {
       case "clear_draft":
         this.memory.remember(this.composer.text);
         return this.composer.clear();
+      case "clear_screen":
+        this.#terminal.clearScreen();
+        return this.#display.resume();
+      case "stop_errand":
+        return this.errand?.abort();
       case "unfold":
         return this.composer.unfold();
       case "command":

@@ -90,9 +90,9 @@ export async function runCommand(
 ): Promise<void> {
   const ownName = !rest && Object.hasOwn(OTHER_NAMES, name) ? OTHER_NAMES[name] : name;
   const own = Object.hasOwn(OWN, ownName) ? OWN[ownName] : undefined;
-  if (own?.idle && chat.state.turn) {
+  if (own ? own.idle && chat.state.turn : chat.state.errand) {
     if (typed) chat.composer.restore(typed.text);
-    return chat.toast(`/${name} must wait for the turn to end.`);
+    return chat.toast(`/${name} must wait for what is running.`);
   }
   if (own) return void await own.run(chat, rest);
 
@@ -106,9 +106,15 @@ export async function runCommand(
 }
 
 async function runJig(chat: Chat, name: string, rest: string): Promise<void> {
-  chat.print({ kind: "user", text: `/${name} ${rest}` });
-  const { code, stdout, stderr } = await chat.context.commands.runLine([name, ...splitWords(rest, chat.context)]);
+  chat.print({ kind: "user", text: `/${name} ${rest}`.trim() });
+  const { signal } = chat.errand = new AbortController();
+  chat.dispatch({ type: "errand", title: `/${name}` });
+  const { code, stdout, stderr } = await chat.context.commands.runLine([name, ...splitWords(rest, chat.context)], {
+    signal,
+  })
+    .finally(() => chat.dispatch({ type: "errand" }));
   if (stdout.trim()) chat.print({ kind: "output", text: stdout });
+  if (signal.aborted) return chat.print({ kind: "warning", text: "Interrupted." });
   if (stderr.trim() || code) {
     chat.print({ kind: code ? "error" : "note", text: stderr.trim() || `Exit status ${code}.` });
   }

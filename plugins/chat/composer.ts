@@ -11,7 +11,7 @@ const FOLD_CHARS = 1000;
 const MARKER = /\[pasted #\d+: [\d,]+ \w+\]/g;
 /** As many as the editor keeps for Up. Ctrl+R searches them all. */
 const RECENT = 100;
-const PASTE_START = "\x1b[200~", PASTE_END = "\x1b[201~";
+export const PASTE_START = "\x1b[200~", PASTE_END = "\x1b[201~";
 
 export interface ComposerSetup {
   terminal: { rows: number };
@@ -29,6 +29,10 @@ export class Composer {
   readonly #pastes = new Map<string, string>();
   /** Texts that the editor shows otherwise than they are, by how it shows them. */
   readonly #altered = new Map<string, string>();
+  /** The same for each of their lines, so that editing one line costs the others nothing. */
+  readonly #alteredLines = new Map<string, string>();
+  /** How each message looked when it was sent, should it come back. */
+  readonly #sent = new Map<string, string>();
   /** The editor trims what it submits, but a leading space is what keeps `/` and `!` from being commands. */
   #indent = "";
 
@@ -52,7 +56,9 @@ export class Composer {
     editor.onSubmit = (shown) => {
       if (!shown) return;
       editor.addToHistory(shown);
-      onSubmit(this.#expand(this.#indent + shown), this.#indent + shown);
+      const text = this.#expand(this.#indent + shown);
+      this.#sent.set(text, this.#indent + shown);
+      onSubmit(text, this.#indent + shown);
     };
   }
 
@@ -91,7 +97,7 @@ export class Composer {
 
   /** Puts `text` before the draft. */
   restore(text: string): void {
-    this.#editor.setText([this.#fold(text), this.#editor.getText()].filter(Boolean).join("\n"));
+    this.#editor.setText([this.#sent.get(text) ?? this.#fold(text), this.#editor.getText()].filter(Boolean).join("\n"));
   }
 
   clear(): void {
@@ -107,7 +113,9 @@ export class Composer {
 
   #show(text: string): string {
     const shown = safe(text);
-    if (shown !== text && text.trim()) this.#altered.set(shown.trim(), text.trim());
+    if (shown === text || !text.trim()) return shown;
+    this.#altered.set(shown.trimEnd(), text.trimEnd());
+    for (const line of text.split("\n")) this.#alteredLines.set(safe(line), line);
     return shown;
   }
 
@@ -124,6 +132,7 @@ export class Composer {
   #expand(shown: string): string {
     let text = shown;
     for (const [altered, original] of this.#altered) text = text.split(altered).join(original);
+    if (text === shown) text = text.split("\n").map((line) => this.#alteredLines.get(line) ?? line).join("\n");
     return text.replace(MARKER, (marker) => this.#pastes.get(marker) ?? marker);
   }
 }

@@ -17,7 +17,9 @@ async function answerOnce({ prompt, ...flags }: Args, { commands, io }: ChatCont
   const words = Object.entries(flags).flatMap(([name, value]) =>
     value === true ? `--${name}` : [value || []].flat().map((item) => `--${name}=${item}`)
   );
-  const { code, stdout, stderr } = await commands.runLine(["run", ...words, "--", ...prompt], await io!.input());
+  const { code, stdout, stderr } = await commands.runLine(["run", ...words, "--", ...prompt], {
+    input: await io!.input(),
+  });
   io!.print(stdout);
   if (stderr) io!.note(stderr);
   return code;

@@ -64,9 +64,13 @@ async function replay(chat: Chat, handle: AgentHandle): Promise<void> {
   chat.dispatch({ type: "replay", messages });
 }
 
+/** The scrollback cannot be rewritten, so after a rewind the last exchange is printed again. */
 export async function showAfresh(chat: Chat): Promise<void> {
-  chat.print({ kind: "opening", title: "The conversation now", facts: [] });
-  await replay(chat, await chat.link.agent);
+  const history = await (await chat.link.agent).history();
+  const last = history.findLastIndex(({ role, meta }) => role === "user" && !meta?.from);
+  const title = history.length ? "The conversation now ends with" : "The conversation is empty again";
+  chat.print({ kind: "opening", title, facts: [] });
+  chat.dispatch({ type: "replay", messages: history.slice(Math.max(0, last)) });
 }
 
 /** Leaves the conversation for a stored one, or for a new one. What was allowed for the old one ends with it. */
@@ -80,7 +84,7 @@ export async function switchTo(chat: Chat, session: string | undefined, title: s
   });
 }
 
-/** Applies changed settings. If they do not work, the chat ends with the reason: the session is safe on disk. */
+/** Applies changed settings. If no agent starts with them, the chat ends with the reason: the session is on disk. */
 export async function restart(chat: Chat, change: ChildSetup = {}): Promise<void> {
   const old = await chat.link.agent, { model, agent } = await old.state();
   const session = (await old.history()).length ? old.sessionId : undefined;

@@ -67,6 +67,8 @@ export type Request =
 export interface State {
   agent?: AgentState;
   turn?: Turn;
+  /** A command of jig's that is running. */
+  errand?: { title: string; since: number };
   waiting: (Typed & { id: string })[];
   /** The first is on screen. */
   requests: Request[];
@@ -115,6 +117,8 @@ export type Action =
   | { type: "open"; panel: Panel }
   | { type: "field"; text: string }
   | { type: "revoke"; rule: string }
+  /** Without a title, it has ended. */
+  | { type: "errand"; title?: string }
   | { type: "toast"; text: string }
   /** The conversation gives way to another. */
   | { type: "left" }
@@ -132,7 +136,8 @@ export type Effect =
   /** The panel has closed, with a choice or without. */
   | { type: "closed"; value?: string }
   | { type: "copy"; text: string }
-  | { type: "clear_draft" | "unfold" | "clear_field" | "measure" | "reload" | "bell" | "suspend" | "quit" };
+  | { type: "clear_draft" | "unfold" | "clear_field" | "clear_screen" }
+  | { type: "stop_errand" | "measure" | "reload" | "bell" | "suspend" | "quit" };
 
 /** One update under way. `state` is a shallow copy: its fields are replaced, and never changed in place. */
 export interface Step {

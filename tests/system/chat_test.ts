@@ -130,6 +130,11 @@ Deno.test("commands: a plugin's, the shell's, a mistyped one, an archive and its
   await using term = await chat(box);
   await term.enter("/todo add milk");
   await until(async () => JSON.stringify(await box.json("todo", "list")).includes("milk"));
+  await term.waitFor(/milk\n\n─/);
+  await term.enter("/countdown 5m");
+  await term.waitFor(/Running \/countdown/);
+  await term.keys("Escape");
+  await term.waitFor(/Interrupted/);
   await term.enter("/modle");
   await term.waitFor(/no command \/modle\. Did you mean "\/model"\?[^]*─\n\/modle\n/);
   await term.keys("C-c");

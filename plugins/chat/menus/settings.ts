@@ -70,7 +70,7 @@ export async function settings(chat: Chat): Promise<void> {
       ["Theme", theme, () => pickTheme(chat, "")],
       ["Bell", bell ? "on" : "off", () => chat.set("bell", !bell)],
       [
-        "Compact by itself",
+        "Auto-compact",
         compacts ? "on" : "off",
         () => config.set(["auto_compact"], !compacts).then(() => restart(chat)),
       ],

@@ -3,7 +3,7 @@ import type { AgentEvent, AssistantMessage, Result, StoredMessage, ToolCall } fr
 import { count } from "../../_kit/text.ts";
 import { settledLength } from "../fences.ts";
 import type { Call, Request, Step, Turn } from "../state.ts";
-import { dropRequest, freshTurn, print, refocus } from "./step.ts";
+import { dropRequest, freshTurn, print, refocus, say } from "./step.ts";
 
 /** After a turn this long, the user has probably looked away. */
 const LONG_TURN_MS = 10_000;
@@ -143,13 +143,16 @@ function onResult(step: Step, { error, unsent = [] }: Result): void {
   const { pending, prompt, since } = changeTurn(step, {});
   if (pending.trim()) print(step, { kind: "reply", text: pending });
   if (error) print(step, { kind: error.kind === "interrupted" ? "warning" : "error", text: error.message });
-  const back = [...error && prompt ? [prompt.text] : [], ...unsent];
-  if (back.length) effects.push({ type: "restore", text: back.join("\n") });
+  const back = error ? [...prompt ? [prompt.text] : [], ...unsent] : [];
+  for (const text of back.reverse()) effects.push({ type: "restore", text });
+  // A turn without the model, such as a `!command`, has no step at which to deliver a message.
+  const next = error ? [] : state.waiting.filter(({ text }) => unsent.includes(text));
   if (now - since >= LONG_TURN_MS && error?.kind !== "interrupted") effects.push({ type: "bell" });
   // A child that works in the background may still wait for its answer.
   const requests = state.requests.filter((request) => request.kind === "approval" && request.question.from);
   Object.assign(state, { turn: undefined, waiting: [], requests });
   effects.push({ type: "measure" });
+  for (const typed of next) say(step, typed);
 }
 
 export function replay(step: Step, messages: StoredMessage[]): void {

@@ -48,3 +48,17 @@ export function dropRequest(step: Step, id: string): void {
 export function clamp(value: number, most: number): number {
   return Math.max(0, Math.min(most, value));
 }
+
+/** Starts a turn, or else waits for the next step of the one that is running. */
+export function say(step: Step, typed: Typed): void {
+  const { state, now } = step;
+  const { text, shown, attach } = typed;
+  if (state.turn) {
+    const id = `${now}-${state.waiting.length}`;
+    state.waiting = [...state.waiting, { ...typed, id }];
+    return send(step, { type: "steer", text, attach, id }, typed);
+  }
+  print(step, { kind: "user", text: shown });
+  state.turn = { ...freshTurn(now), prompt: typed };
+  send(step, { type: "prompt", text, attach }, typed);
+}

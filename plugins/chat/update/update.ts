@@ -3,7 +3,7 @@ import type { Action, Effect, Key, State, Step, Typed } from "../state.ts";
 import { onEvent, replay } from "./events.ts";
 import { closePanel, onPanelKey } from "./panels.ts";
 import { onRequestKey, PAUSE_MS } from "./requests.ts";
-import { freshTurn, print, refocus, send, toast } from "./step.ts";
+import { freshTurn, print, refocus, say, send, toast } from "./step.ts";
 
 /** Two presses of a key within this time count as a pair. */
 const TWICE_MS = 1500;
@@ -64,6 +64,8 @@ function apply(step: Step, action: Action): void {
       return void (state.grants = state.grants.filter((rule) => rule !== action.rule));
     case "left":
       return void Object.assign(state, { grants: [], statuses: {}, requests: [] });
+    case "errand":
+      return void (state.errand = action.title ? { title: action.title, since: step.now } : undefined);
     case "toast":
       return toast(step, action.text);
   }
@@ -77,12 +79,14 @@ function onKey(step: Step, key: Key): void {
   state.lastKey = undefined;
   if (name === "ctrl+z") return void effects.push({ type: "suspend" });
   if (state.panel) return onPanelKey(step, key, state.panel);
-  if (name === "ctrl+c" && state.turn) return stop(step);
+  const busy = state.turn ?? state.errand;
+  if (name === "ctrl+c" && busy) return stop(step);
   if (state.requests.length) return onRequestKey(step, key, state.requests[0]);
 
   const command = name === "?" && empty ? "help" : SHORTCUTS[name];
   if (command) effects.push({ type: "command", name: command, rest: "" });
-  else if (name === "escape" && state.turn) stop(step);
+  else if (name === "ctrl+l") effects.push({ type: "clear_screen" });
+  else if (name === "escape" && busy && draft !== "completing") stop(step);
   else if (name === "escape" && empty) {
     if (twice) effects.push({ type: "command", name: "rewind", rest: "" });
     else state.lastKey = { name, at: now };
@@ -92,7 +96,7 @@ function onKey(step: Step, key: Key): void {
   } else if (name === "ctrl+c" && !twice) {
     state.lastKey = { name, at: now };
     state.toast = { text: "Press Ctrl+C again to leave.", until: now + TWICE_MS };
-  } else if (name === "ctrl+c" || (name === "ctrl+d" && empty && !state.turn)) effects.push({ type: "quit" });
+  } else if (name === "ctrl+c" || (name === "ctrl+d" && empty && !busy)) effects.push({ type: "quit" });
   else if (name === "up" && empty && state.waiting.length) {
     send(step, { type: "unsteer", id: state.waiting.at(-1)!.id });
   } else if (name === "ctrl+o") unfold(step, key);
@@ -103,7 +107,10 @@ function onKey(step: Step, key: Key): void {
 }
 
 function stop(step: Step): void {
-  step.state.turn = { ...step.state.turn!, stopping: true };
+  const { state, effects } = step;
+  if (state.errand) effects.push({ type: "stop_errand" });
+  if (!state.turn) return;
+  state.turn = { ...state.turn, stopping: true };
   send(step, { type: "cancel" });
 }
 
@@ -128,17 +135,4 @@ function submit(step: Step, typed: Typed): void {
   }
   state.turn = { ...freshTurn(now), prompt: typed };
   send(step, { type: "call", tool: "Bash", input: { command } }, typed);
-}
-
-function say(step: Step, typed: Typed): void {
-  const { state, now } = step;
-  const { text, shown, attach } = typed;
-  if (state.turn) {
-    const id = `${now}-${state.waiting.length}`;
-    state.waiting = [...state.waiting, { ...typed, id }];
-    return send(step, { type: "steer", text, attach, id }, typed);
-  }
-  print(step, { kind: "user", text: shown });
-  state.turn = { ...freshTurn(now), prompt: typed };
-  send(step, { type: "prompt", text, attach }, typed);
 }

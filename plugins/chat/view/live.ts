@@ -26,15 +26,15 @@ export function permissionMode({ rules: { allow, deny } }: AgentState): string {
   return rules ? `asks, ${count(rules, "rule")}` : "asks";
 }
 
-function footer({ agent, toast }: State, { theme: { muted, accent, warn }, columns }: Look): string[] {
-  if (!agent) return toast ? [warn(toast.text)] : [""];
+function footer({ agent }: State, { theme: { muted, accent, warn }, columns }: Look): string[] {
+  if (!agent) return [""];
   const { context: { used, window }, costUsd } = agent;
   const share = window ? Math.round(100 * used / window) : 0;
   const context = window ? `${share}% context` : `${(used / 1000).toFixed(1)}k tokens`;
   const mode = permissionMode(agent);
   // Each with its rank: the highest is the first to go.
   let fields: [string, number][] = [
-    [toast ? warn(safe(toast.text)) : accent(safe(agent.model)), toast ? 0 : 3],
+    [accent(safe(agent.model)), 3],
     [(agent.agent === "build" ? muted : warn)(safe(agent.agent)), 1],
     [(mode === "allows all" ? warn : muted)(mode), 2],
     [(share >= 80 ? warn : muted)(context), 5],
@@ -61,16 +61,20 @@ function arriving({ reasoning, pending, calls }: Turn, look: Look): string[] {
   ];
 }
 
-function activity({ turn, requests }: State, { theme: { accent, muted, warn }, columns }: Look, now: number): string {
-  const { since, retry, stopping, calls, pending, reasoning, prompt } = turn!;
+function progress(doing: string, since: number, { theme: { accent, muted } }: Look, now: number): string {
   const spinner = accent(SPINNER[Math.floor(now / TICK_MS) % SPINNER.length]);
   const seconds = Math.floor((now - since) / 1000);
-  const end = muted(` · ${seconds < 60 ? "" : `${Math.floor(seconds / 60)}m `}${seconds % 60}s · Esc stops`);
+  const elapsed = `${seconds < 60 ? "" : `${Math.floor(seconds / 60)}m `}${seconds % 60}s`;
+  return `${spinner} ${doing}${muted(` · ${elapsed} · Esc stops`)}`;
+}
+
+function activity({ turn, requests }: State, look: Look, now: number): string {
+  const { since, retry, stopping, calls, pending, reasoning, prompt } = turn!;
   if (retry && !stopping) {
     const wait = Math.ceil((retry.until - now) / 1000);
-    const again = ` Try ${retry.attempt + 1}/${retry.attempts}${wait > 0 ? ` in ${wait}s` : ""}`;
-    const room = Math.max(16, columns - again.length - visibleWidth(end) - 2);
-    return `${spinner} ${warn(glimpse(retry.reason, room) + again)}${end}`;
+    const again = ` · try ${retry.attempt + 1}/${retry.attempts}${wait > 0 ? ` in ${wait}s` : ""}`;
+    const room = Math.max(16, look.columns - visibleWidth(progress(again, since, look, now)));
+    return progress(look.theme.warn(glimpse(retry.reason, room) + again), since, look, now);
   }
   const doing = [
     stopping && "Stopping",
@@ -80,13 +84,13 @@ function activity({ turn, requests }: State, { theme: { accent, muted, warn }, c
     reasoning && "Thinking",
     /^\/compact\b/.test(prompt?.text ?? "") && "Compacting",
   ].find(Boolean);
-  return `${spinner} ${doing || "Working"}${end}`;
+  return progress(doing || "Working", since, look, now);
 }
 
 /** It is never taller than the window, and no line is wider. */
 export function drawLive(state: State, widgets: Widgets, look: Look, now: number): Drawn {
-  const { theme: { muted }, columns } = look;
-  const { turn, panel, requests: [request], waiting } = state;
+  const { theme: { muted, warn }, columns } = look;
+  const { turn, errand, toast, panel, requests: [request], waiting } = state;
   const rows = Math.max(1, look.rows - 1);
   const asks = request && !panel;
   const draft = asks && widgets.hasDraft && !request.writing ? widgets.editor.slice(0, -1).slice(-3) : [];
@@ -102,8 +106,13 @@ export function drawLive(state: State, widgets: Widgets, look: Look, now: number
     ...stream.length ? [""] : [],
     ...Object.values(state.statuses).filter(Boolean).flatMap((text) => safe(text).split("\n").slice(0, STATUS_LINES)),
     ...waiting.map(({ shown }) => `${muted("Waiting (↑ edits):")} ${glimpse(shown, columns)}`),
-    ...turn ? [activity(state, look, now)] : [],
+    ...turn
+      ? [activity(state, look, now)]
+      : errand
+      ? [progress(`Running ${glimpse(errand.title, 30)}`, errand.since, look, now)]
+      : [],
   ];
-  const lines = ["", ...above, ...front.lines, ...draft, ...footer(state, look)];
+  // A toast takes the place of the gap, so that nothing moves.
+  const lines = [toast ? warn(safe(toast.text)) : "", ...above, ...front.lines, ...draft, ...footer(state, look)];
   return { ...front, lines: lines.slice(-rows).map((line) => fit(line.replaceAll("\n", " "), columns)) };
 }

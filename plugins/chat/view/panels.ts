@@ -21,7 +21,8 @@ export function heading(title: string, { theme, columns }: Look, paint: Paint = 
 }
 
 export function hints(parts: string[], { theme, columns }: Look): string {
-  return theme.muted(joinFitting(parts, columns));
+  const text = joinFitting(parts, columns - 6);
+  return theme.muted(`── ${text} ${"─".repeat(Math.max(0, columns - visibleWidth(text) - 4))}`);
 }
 
 const laidOut = new WeakMap<object, { columns: number; lines: string[] }>();

@@ -28,7 +28,12 @@ function markOpenParts(command: string, rules: string[], { theme: { warn, underl
 
 function details({ input, diff, rules }: Question, look: Look): string[] {
   const { theme: { bold, muted }, columns } = look;
-  if (diff) return [...wrap(safe(`${input.file_path ?? ""}`), columns, "", bold), ...diffLines(diff, look)];
+  if (diff) {
+    // The diff names the file that really changes, which a link may have made another.
+    const real = /^\+\+\+ (?:b\/)?(.*)/m.exec(diff)?.[1] ?? "", named = `${input.file_path ?? real}`;
+    const path = named.endsWith(real) ? named : `${named} → ${real}`;
+    return [...wrap(safe(path), columns, "", bold), ...diffLines(diff, look)];
+  }
   return Object.entries(input).flatMap(([key, value]) => {
     const text = safe(typeof value === "string" ? value : JSON.stringify(value) ?? "");
     if (key === "command") return wrap(markOpenParts(text, rules, look), columns, muted("$ "));
@@ -45,7 +50,8 @@ export function drawRequest(request: Request, state: State, field: string, look:
   let title: string, body: string[], options: string[], keys: string[];
   if (request.kind === "approval") {
     const { question, question: { from, tool, reason, rules } } = request;
-    title = `${from ?? "The model"} wants to use ${tool}`;
+    const asker = from ?? (question.callId?.startsWith("aside_") ? "Your message" : "The model");
+    title = `${asker} wants to use ${tool}`;
     body = cached(question, look, () => [...details(question, look), "", ...wrap(safe(reason), columns, "", muted)]);
     options = choicesOf(question).flatMap((choice, i) => {
       const lasts = choice === "session" || choice === "always", selected = i === request.index;
@@ -67,7 +73,7 @@ export function drawRequest(request: Request, state: State, field: string, look:
     keys = ["↑↓ Enter", multiple ? "Space ticks" : "", "Esc declines", at ? "← back" : ""];
   }
   if (request.writing) keys = ["Enter sends", "Esc goes back"];
-  else if (now < state.guardedUntil) keys = ["Answers count after a pause in typing"];
+  else if (now < state.guardedUntil) keys = ["Pause your typing to answer"];
   const bottom = ["", ...options, ...request.writing ? [field] : [], hints(keys, look)];
   const view = scrolled(body, state.scroll, rows - bottom.length - 1, "PgUp/PgDn", look);
   return { ...view, lines: [heading(title, look, warn), ...view.lines, ...bottom] };

@@ -17,7 +17,7 @@ Deno.test("without a terminal the chat answers once, on stdout, and piped input 
 
 Deno.test("a paste keeps its tabs and controls, folded, unfolded or short", () => {
   for (
-    const [text, unfold] of [["a\tb\x1b[0m", false], ["\tx\n".repeat(20) + "end", false], [
+    const [text, unfold] of [["\ta\tb\x1b[0m", false], ["\tx\n".repeat(20) + "end", false], [
       "x\ty\n".repeat(20) + "end",
       true,
     ]]

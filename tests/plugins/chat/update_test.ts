@@ -92,7 +92,7 @@ Deno.test("however a reply is cut into pieces, it is printed the same, and once"
 Deno.test("a message that was never stored or delivered returns to the editor", () => {
   const result = event("result", { error: { kind: "blocked", message: "No." }, unsent: ["second"] });
   const { of, state } = play(submit("first"), submit("second"), result);
-  assert.deepEqual(of("restore").map(({ text }) => text), ["first\nsecond"]);
+  assert.deepEqual(of("restore").map(({ text }) => text), ["second", "first"]);
   assert.deepEqual([state.turn, state.waiting], [undefined, []]);
 });
 
@@ -100,6 +100,11 @@ Deno.test("a message that just misses its turn starts the next one", () => {
   const refused = { type: "refused", command: { type: "steer" }, kind: "idle", typed: submit("late").typed };
   const { sent } = play(submit("first"), submit("late"), event("result"), refused);
   assert.deepEqual(sent.map(({ type }) => type), ["prompt", "steer", "prompt"]);
+});
+
+Deno.test("a message that waited behind a shell command is sent when that ends", () => {
+  const { sent } = play(submit("!make"), submit("Why?"), event("result", { unsent: ["Why?"] }));
+  assert.deepEqual(sent.map(({ type }) => type), ["call", "steer", "prompt"]);
 });
 
 Deno.test("Ctrl+C stops work, else clears the draft, and leaves only when pressed twice", () => {
@@ -113,7 +118,7 @@ Deno.test("a retry is one line with its reason, attempt and countdown", () => {
   const retry = (attempt) => event("retry", { reason: "Overloaded.", attempt, attempts: 5, waitMs: 2500 });
   const { state, blocks } = play(submit("go"), retry(1), retry(2));
   assert.equal(blocks.length, 1);
-  assert.match(live(state, look())[1], /^. Overloaded\. Try 3\/5 in 3s · 0s · Esc stops$/);
+  assert.match(live(state, look())[1], /^. Overloaded\. · try 3\/5 in 3s · 0s · Esc stops$/);
 });
 
 Deno.test("a command keeps its tail, the number of hidden lines, its status and its time", () => {
