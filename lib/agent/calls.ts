@@ -133,7 +133,8 @@ async function approve(
   }
   const diff = await unlessAbandoned(Promise.try(() => tool.preview?.(input, context)), signal);
   await fire(context, "notification", { message: `${tool.name} needs your approval.` });
-  const { answer, note } = await conversation.ask({ callId, tool: tool.name, input, reason, rules, diff }, signal);
+  const question = { callId, tool: tool.name, input, reason, rules, diff, ...context.from && { from: context.from } };
+  const { answer, note } = await conversation.ask(question, signal);
   if (answer === "no") {
     throw new JigError("refused", `Not run: the user refused it${note ? `, and said: ${note}` : "."}`);
   }

@@ -64,6 +64,8 @@ export interface Scope {
   signal: AbortSignal;
   /** The user made this call, so it needs no approval. */
   byUser?: boolean;
+  /** The plugin that makes this call, which a question names. */
+  from?: string;
 }
 
 export interface AgentTool extends Tool<Record<string, unknown>, ToolContext & Scope> {

@@ -50,7 +50,7 @@ export interface Question {
   rules: string[];
   /** What it would change. */
   diff?: string;
-  /** The child agent that makes the call, if one does. */
+  /** The child agent or the plugin that makes the call, if one does. */
   from?: string;
 }
 

@@ -10,10 +10,8 @@ export function conversationServices({ plugin, signal }: Call, conversation: Con
   const { session, workspace, inbox, emit } = conversation;
   return {
     async callTool(tool, input) {
-      const { content, isError, images } = await (await loadCalls()).runAside({ conversation, signal }, {
-        tool,
-        input,
-      });
+      const scope = { conversation, signal, from: `the plugin ${plugin.manifest.name}` };
+      const { content, isError, images } = await (await loadCalls()).runAside(scope, { tool, input });
       return { text: content, isError, images };
     },
     tell: (text) => Promise.resolve(void inbox.push({ from: plugin.manifest.name, text: String(text) })),
