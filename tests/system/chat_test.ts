@@ -27,30 +27,28 @@ Deno.test("a whole edit: the diff, the rule, a refusal with a note, the way out,
   const edit = { text: "Editing.", calls: [["Edit", { file_path: "src/a.txt", old_string: "two", new_string: "二" }]] };
   using model = startModel([edit, bash("rm -r src"), { reasoning: "Hmm.", text: "All **done**." }, "Again."]);
   using box = sandbox({ "src/a.txt": "one\ntwo\n", "AGENTS.md": "Be brief." }).use(model);
-  {
-    await using term = await chat(box);
-    await term.waitFor(/instructions +AGENTS\.md/);
-    await term.enter("Go");
-    await term.waitFor(/wants to use Edit[^]*1 {3}one\n2 - two\n2 \+ 二[^]*❯ Yes, once[^]*↑↓ Enter/);
-    await term.keys("Down", "Down");
-    await term.waitFor(/❯ Yes, always in this project\n +Adds Edit\(path:src\/\*\); kept in/);
-    await term.keys("Enter");
-    await term.waitFor(/\$ rm -r src[^]*↑↓ Enter/);
-    await term.keys("Down", "Down", "Down", "Down", "Down", "Down", "Enter");
-    await term.enter("keep it");
-    await term.waitFor(/✓ Edit src\/a\.txt · \+1 -1[^]*✗ Bash rm -r src\n.*said: keep it\n\n∴ Hmm\..*\n\nAll done\./);
-    assert.equal(box.read("src/a.txt"), "one\n二\n");
-    await term.waitFor(IDLE);
-    await term.enter("/permissions");
-    await term.waitFor(/❯ allow Edit/);
-    await term.keys("Enter");
-    await term.waitFor(/Revoked Edit/);
-    assert.deepEqual(await box.json("permission"), []);
-    await term.keys("C-c", "C-c");
-    await term.waitFor(/Cost: unknown\nResume with: jig chat --session \w+\nexit 0/);
-  }
-  await using term = await chat(box, "jig chat -c");
-  await term.waitFor(/❯ Go\n\nEditing\.\n\n✓ Edit src\/a\.txt[^]*2 \+ 二[^]*All done\./);
+  await using term = await chat(box);
+  await term.waitFor(/instructions +AGENTS\.md/);
+  await term.enter("Go");
+  await term.waitFor(/wants to use Edit[^]*1 {3}one\n2 - two\n2 \+ 二[^]*❯ Yes, once[^]*↑↓ Enter/);
+  await term.keys("Down", "Down");
+  await term.waitFor(/❯ Yes, always in this project\n +Adds Edit\(path:src\/\*\); kept in/);
+  await term.keys("Enter");
+  await term.waitFor(/\$ rm -r src[^]*↑↓ Enter/);
+  await term.keys("Down", "Down", "Down", "Down", "Down", "Down", "Enter");
+  await term.enter("keep it");
+  await term.waitFor(/✓ Edit src\/a\.txt · \+1 -1[^]*✗ Bash rm -r src\n.*said: keep it\n\n∴ Hmm\..*\n\nAll done\./);
+  assert.equal(box.read("src/a.txt"), "one\n二\n");
+  await term.waitFor(IDLE);
+  await term.enter("/permissions");
+  await term.waitFor(/❯ allow Edit/);
+  await term.keys("Enter");
+  await term.waitFor(/Revoked Edit/);
+  assert.deepEqual(await box.json("permission"), []);
+  await term.keys("C-c", "C-c");
+  await term.waitFor(/Cost: unknown\nResume with: jig chat --session \w+\nexit 0/);
+  await term.enter("jig chat -c");
+  await term.waitFor(/exit 0[^]*❯ Go\n\nEditing\.\n\n✓ Edit src\/a\.txt[^]*2 \+ 二[^]*All done\./);
   await term.keys("Up", "Up");
   await term.waitFor(draft("Go"));
   await term.keys("Enter");
@@ -130,9 +128,9 @@ Deno.test("commands: a plugin's, the shell's, a mistyped one, an archive and its
   await using term = await chat(box);
   await term.enter("/todo add milk");
   await until(async () => JSON.stringify(await box.json("todo", "list")).includes("milk"));
-  await term.waitFor(/milk\n\n─/);
-  await term.enter("/countdown 5m");
-  await term.waitFor(/Running \/countdown/);
+  await term.waitFor(/1 open\)\n\n─/);
+  await term.enter("/time countdown 5m");
+  await term.waitFor(/Running \/time/);
   await term.keys("Escape");
   await term.waitFor(/Interrupted/);
   await term.enter("/modle");
@@ -224,4 +222,33 @@ Deno.test("a first run leads from nothing to a conversation, and settings switch
     false,
     true,
   ]);
+});
+
+Deno.test("Esc twice goes back to a message, in the conversation and in the files", async () => {
+  using model = startModel([{ calls: [["Write", { file_path: "new.txt", content: "x" }]] }]);
+  using box = sandbox().use(model);
+  await using term = await chat(box, "jig chat --allow-all 'Write it'");
+  await term.waitFor(/Done\.\n\n─/);
+  await term.keys("Escape", "Escape");
+  await term.waitFor(/❯ Write it *\n── Enter/);
+  await term.keys("Enter");
+  await term.waitFor(/Take back/);
+  await term.keys("Enter");
+  await term.waitFor(draft("Write it"));
+  await until(() => !box.exists("new.txt"));
+});
+
+Deno.test("a question names the plugin that asks, and a closed terminal keeps the draft", async () => {
+  using model = startModel();
+  using box = sandbox({ "~/.config/jig/commands/stamp.md": "Made !`touch a`" }).use(model);
+  {
+    await using term = await chat(box, `sh -c 'echo $$ >pid; exec jig chat /stamp'`);
+    await term.waitFor(/The plugin slash wants to use Bash/);
+    await term.keys("Escape");
+    await term.waitFor(/Done\.\n\n─/);
+    await term.type("unsent");
+    await term.waitFor(draft("unsent"));
+  }
+  await until(() => !isAlive(Number(box.read("pid"))));
+  assert.equal(JSON.parse(box.read(`${box.data}/plugins/chat/drafts.json`)).drafts[box.project], "unsent");
 });

@@ -129,6 +129,12 @@ export const suite: Suite = async ({ jig, scratch }) => {
       keys[side].push(await running.type(i % 2 ? "\x7f" : "x", /2026l/));
     }
   }
+  const stops: number[] = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    await short.type("!echo $((6 * 7))!; sleep 100\r", /42!/);
+    stops.push(await short.type("\x1b", /! .*Interrupted/));
+    await sleep(200);
+  }
   return [
     {
       what: "Start to prompt, against pi",
@@ -137,6 +143,7 @@ export const suite: Suite = async ({ jig, scratch }) => {
       unit: "ms",
       limit: 0.5,
     },
+    { what: "Esc to the end of a running command", ours: median(stops), unit: "ms", limit: 200 },
     { what: "Idle memory, against pi", ours: ours.mib, against: pi.mib, unit: "MiB", limit: 0.8 },
     { what: `CPU in ${IDLE_MS / 1000} idle seconds (one clock tick is 10)`, ours: ours.cpu, unit: "ms", limit: 10 },
     {

@@ -76,7 +76,7 @@ function onKey(step: Step, key: Key): void {
   const { name, data, draft } = key;
   const twice = state.lastKey?.name === name && now - state.lastKey.at < TWICE_MS;
   const empty = draft === "empty";
-  state.lastKey = undefined;
+  state.lastKey = state.toast = undefined;
   if (name === "ctrl+z") return void effects.push({ type: "suspend" });
   if (state.panel) return onPanelKey(step, key, state.panel);
   const busy = state.turn ?? state.errand;

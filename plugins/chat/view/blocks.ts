@@ -24,7 +24,7 @@ export function blockLines(block: Block, look: Look): string[] {
   switch (block.kind) {
     case "opening":
       return [
-        bold(accent(safe(block.title))),
+        ...wrap(safe(block.title), columns, "", (line) => bold(accent(line))),
         ...block.facts.flatMap(([label, text]) => wrap(safe(text), columns, muted(label.padEnd(14)))),
       ];
     case "user":

@@ -50,12 +50,13 @@ export function drawRequest(request: Request, state: State, field: string, look:
   let title: string, body: string[], options: string[], keys: string[];
   if (request.kind === "approval") {
     const { question, question: { from, tool, reason, rules } } = request;
-    const asker = from ?? (question.callId?.startsWith("aside_") ? "Your message" : "The model");
+    const asker = from?.replace(/^the /, "The ") ??
+      (question.callId?.startsWith("aside_") ? "Your message" : "The model");
     title = `${asker} wants to use ${tool}`;
-    body = cached(question, look, () => [...details(question, look), "", ...wrap(safe(reason), columns, "", muted)]);
+    body = cached(question, look, () => [...wrap(safe(reason), columns, "", muted), "", ...details(question, look)]);
     options = choicesOf(question).flatMap((choice, i) => {
       const lasts = choice === "session" || choice === "always", selected = i === request.index;
-      const where = choice === "always" ? "kept in jig's data folder, outside the project" : "until you leave";
+      const where = choice === "always" ? "kept in projects.json in jig's data folder" : "until you leave";
       const rule = lasts && selected ? wrap(safe(`Adds ${rules.join(", ")}; ${where}.`), columns, "    ", warn) : [];
       return [...option(LABELS[choice], selected, look), ...rule];
     });

@@ -35,6 +35,7 @@ Deno.test("a plugin that oversteps is named with the grant that it lacks, and th
       [`return context.config.set(["retries"], 1)`, refusal('use "config"', "permissions.host")],
       [`return context.terminal.ask("?")`, refusal('use "terminal"', "permissions.host")],
       [`return context.commands.run("x")`, refusal('use "command:x"', "permissions.host")],
+      [`return context.commands.runLine([])`, refusal('use "command:*"', "permissions.host")],
       [`return context.permits("Read", [])`, refusal('use "permits"', "permissions.host")],
       [`return [Deno.env.get("HOME"), context.env.OPENAI_API_KEY]`, ","],
       [`Deno.chdir("/")`, "Plugin probe failed: plugins cannot use Deno.chdir."],
