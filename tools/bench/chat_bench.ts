@@ -131,8 +131,9 @@ export const suite: Suite = async ({ jig, scratch }) => {
   }
   const stops: number[] = [];
   for (let round = 0; round < ROUNDS; round++) {
-    await short.type("!echo $((6 * 7))!; sleep 100\r", /42!/);
-    stops.push(await short.type("\x1b", /! .*Interrupted/));
+    // Ctrl+U clears the draft that the earlier runs have left.
+    await short.type("\x15!echo $((6 * 7))!; sleep 100\r", /42!/);
+    stops.push(await short.type("\x1b", /\[Interrupted/));
     await sleep(200);
   }
   return [

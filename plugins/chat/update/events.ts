@@ -140,14 +140,15 @@ function endCall(step: Step, id: string, name: string, text: string, failed: boo
 function onResult(step: Step, { error, unsent = [] }: Result): void {
   const { state, effects, now } = step;
   printReasoning(step);
-  const { pending, prompt, since } = changeTurn(step, {});
+  const { pending, prompt, since, stopping } = changeTurn(step, {});
   if (pending.trim()) print(step, { kind: "reply", text: pending });
   if (error) print(step, { kind: error.kind === "interrupted" ? "warning" : "error", text: error.message });
-  const back = error ? [...prompt ? [prompt.text] : [], ...unsent] : [];
+  const cutShort = error ?? stopping;
+  const back = [...error && prompt ? [prompt.text] : [], ...cutShort ? unsent : []];
   for (const text of back.reverse()) effects.push({ type: "restore", text });
   // A turn without the model, such as a `!command`, has no step at which to deliver a message.
-  const next = error ? [] : state.waiting.filter(({ text }) => unsent.includes(text));
-  if (now - since >= LONG_TURN_MS && error?.kind !== "interrupted") effects.push({ type: "bell" });
+  const next = cutShort ? [] : state.waiting.filter(({ text }) => unsent.includes(text));
+  if (now - since >= LONG_TURN_MS && !stopping) effects.push({ type: "bell" });
   // A child that works in the background may still wait for its answer.
   const requests = state.requests.filter((request) => request.kind === "approval" && request.question.from);
   Object.assign(state, { turn: undefined, waiting: [], requests });

@@ -102,9 +102,11 @@ Deno.test("a message that just misses its turn starts the next one", () => {
   assert.deepEqual(sent.map(({ type }) => type), ["prompt", "steer", "prompt"]);
 });
 
-Deno.test("a message that waited behind a shell command is sent when that ends", () => {
+Deno.test("a message that waited behind a shell command is sent when that ends, unless Esc ended it", () => {
   const { sent } = play(submit("!make"), submit("Why?"), event("result", { unsent: ["Why?"] }));
   assert.deepEqual(sent.map(({ type }) => type), ["call", "steer", "prompt"]);
+  const stopped = play(submit("!make"), submit("Why?"), key("escape"), event("result", { unsent: ["Why?"] }));
+  assert.deepEqual([stopped.sent.at(-1).type, stopped.of("restore")[0].text], ["cancel", "Why?"]);
 });
 
 Deno.test("Ctrl+C stops work, else clears the draft, and leaves only when pressed twice", () => {
