@@ -1,0 +1,63 @@
+// What the first release stored must always open. The sample is a whole HOME and project, by file name.
+import assert from "node:assert/strict";
+import { shortHash } from "../plugins/_kit/text.ts";
+import { Memory } from "../plugins/chat/memory.ts";
+import { signInStore } from "../plugins/mcp/tokens.ts";
+import { startModel } from "./support/model_server.ts";
+import { fixture, sandbox } from "./support/sandbox.ts";
+
+const SAMPLE = fixture("formats/home_v1.json");
+const SESSION = Object.keys(SAMPLE).map((name) => /snapshots\/.*\/sessions\/(\w+)\.json$/.exec(name)?.[1]).find(
+  Boolean,
+);
+
+function stored() {
+  const box = sandbox();
+  const placed = (text) => text.replaceAll("{ROOT}", box.root).replaceAll("{HASH}", shortHash(box.project));
+  for (const [name, content] of Object.entries(SAMPLE)) {
+    box.write({ [placed(name)]: content.base64 ? Uint8Array.fromBase64(content.base64) : placed(content) });
+  }
+  Deno.mkdirSync(`${box.data}/plugins/snapshots/project-${shortHash(box.project)}/refs`);
+  return box;
+}
+
+Deno.test("stored settings, keys, trust, plugins, aliases, reports, jobs and views open", async () => {
+  using box = stored();
+  for (
+    const [line, expected] of [
+      ["config get stall_timeout", /^77/],
+      ["config get retries", /^3/],
+      ["auth list", /anthropic +.*(stored|keys\.json)/],
+      ["hello you", /you/],
+      ["find wiki", /https:\/\/wiki\.example\.com/],
+      ["check", /Fixed the kettle/],
+      ["reportctl set-url", /reports\.git/],
+      ["schedule log nightly", /Fixed the kettle/],
+      ["view list", /main[^]*other/],
+      ["last", /It steeps\./],
+      ["status", /tea\.txt/],
+    ]
+  ) {
+    const { code, stdout, stderr } = await box.jig(...line.split(" "));
+    assert.equal(code, 0, `${line}: ${stderr}`);
+    assert.match(stdout, expected, line);
+  }
+});
+
+Deno.test("a stored session goes on from its summary, with its tasks, and its snapshots take it back", async () => {
+  using model = startModel([{ calls: [["TaskList", {}]] }, "Done."]);
+  using box = stored().use(model);
+  assert.equal((await box.run("--session", SESSION, "What is left?")).code, 0);
+  assert.match(JSON.stringify(model.requests.at(-1).body.messages), /A summary\.[^]*Brew/);
+  const { code, stderr } = await box.jig("rewind", "--session", SESSION, "3");
+  assert.deepEqual([code, box.exists("made.txt")], [0, false], stderr);
+});
+
+Deno.test("the chat's stored history, draft and names open, and so do MCP sign-ins", () => {
+  using box = stored();
+  const memory = new Memory(`${box.data}/plugins/chat`, box.project, assert.fail);
+  assert.deepEqual([memory.history(), memory.draft()], [["Make a file"], "Half a thought"]);
+  assert.deepEqual(Object.values(memory.names.read().names), ["Tea"]);
+  const { servers } = signInStore({ folders: { data: `${box.data}/plugins/mcp` } }).read();
+  assert.equal(servers["https://example.com/mcp"].tokens.access_token, "sample");
+});
