@@ -57,7 +57,8 @@ export function keyVariable(workspace: Workspace, provider: string): string {
 
 /** The environment of a child process. Without `keys` it lacks the providers' keys, but for those that settings pass. */
 export function childEnv(workspace: Workspace, { keys }: { keys: boolean }): Record<string, string> {
-  const others = ["ANTHROPIC_AUTH_TOKEN", "OPENAI_ADMIN_KEY", "GEMINI_API_KEY", "DEEPSEEK_API_KEY", "MISTRAL_API_KEY"];
+  const vendors = ["GEMINI", "DEEPSEEK", "MISTRAL", "EXA", "BRAVE"].map((name) => variable(name, "API_KEY"));
+  const others = ["ANTHROPIC_AUTH_TOKEN", "OPENAI_ADMIN_KEY", ...vendors];
   const own = providerNames(workspace).flatMap((name) => [keyVariable(workspace, name), variable(name, "API_KEY")]);
   const secrets = keys ? [] : [...own, ...others].filter((name) => !workspace.settings.pass_env?.includes(name));
   const kept = Object.entries(workspace.env).filter(([name, value]) => value !== undefined && !secrets.includes(name));
