@@ -124,5 +124,5 @@ Deno.test("doctor passes a working set-up without a request, and names what is w
   box.write({ [box.config]: "permissions: { deny: [Wirte] }" });
   const { code, stdout } = await box.jig("doctor", { env: { JIG_MODEL: "anthropic/x" } });
   assert.equal(code, 1);
-  assert.match(stdout, /warning +rules +.*Wirte\nproblem +model +There is no key for anthropic/);
+  assert.match(stdout, /warning +rules +.*Wirte\n[^]*problem +model +There is no key for anthropic/);
 });

@@ -51,7 +51,7 @@ Deno.test("a plugin that oversteps is named with the grant that it lacks, and th
   );
   assert.match(
     await t.run(`return import("file://${t.box.path("a.json")}", { with: { type: "json" } })`),
-    /permissions\.read/,
+    /plugins cannot import/,
   );
   assert.deepEqual([t.box.read("a.txt"), t.box.exists("made")], ["A", false]);
 });
@@ -257,7 +257,8 @@ Deno.test("a child agent works under its parent's ceiling and budget, asks throu
       if (type === "question") askers.push(from), t.agent.send({ type: "answer", id, answer: "once" });
     }
     const { error, costUsd } = await running;
-    assert.deepEqual([error.kind, costUsd, t.agent.messages.at(-1).content], ["max_cost", 0.03, "max_cost"]);
+    const results = t.agent.messages.filter(({ role }) => role === "tool").map(({ content }) => content);
+    assert.deepEqual([error.kind, costUsd, results], ["max_cost", 0.03, ["max_cost"]]);
     assert.deepEqual([askers, t.box.exists("f1")], agent === "plan" ? [[], false] : [["helper", "helper"], true]);
   }
 });

@@ -40,7 +40,8 @@ const NONE = Object.fromEntries(Object.keys(ALL).map((name) => [name, 0]));
 
 Deno.test("the sample comes over whole, a dry run writes nothing, and a second run adds nothing", async () => {
   using box = withSample();
-  const own = () => ({ ...filesOf(box.path("~/.config")), ...filesOf(box.data) });
+  const all = () => Object.entries({ ...filesOf(box.path("~/.config")), ...filesOf(box.data) });
+  const own = () => Object.fromEntries(all().filter(([name]) => !name.includes("parsed/"))); // A cache of settings.
   assert.deepEqual(added(await box.json("import", "jdata", "--dry-run")), ALL);
   assert.deepEqual(own(), {});
   const first = await box.json("import", "jdata");

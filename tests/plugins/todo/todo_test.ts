@@ -94,7 +94,7 @@ Deno.test("the agent reads the lists freely, asks before it writes, and pays lit
   assert.equal(added, "Added 4: from the agent (2 open)");
   assert.match(reported, /--allow/);
   const own = tools.filter((tool) => /^(Todo(Add|List|Done)|Report|Check)$/.test(tool.function.name));
-  assert.equal(own.length, 5);
+  assert.deepEqual(own.map((tool) => tool.function.name).sort(), ["Report", "TodoAdd", "TodoList"]);
   assert.ok(JSON.stringify(own).length < 1300, `${JSON.stringify(own).length} bytes`);
 });
 
