@@ -249,7 +249,7 @@ export interface CommandService {
   /** Runs it as `run` does, but gives what the agent's tool would: its plain text, and its exit status. */
   text(name: string, args?: Record<string, unknown>): Promise<{ text?: string; exitCode: number }>;
   /** Runs `jig WORDS…` with no terminal. Only in a command that the user typed, with `command:*` and `agent`. */
-  runLine(words: string[], input?: string): Promise<Finished>;
+  runLine(words: string[], options?: Pick<SpawnOptions, "input" | "signal">): Promise<Finished>;
 }
 
 /** A command. */
@@ -732,7 +732,7 @@ export interface Question {
   rules: string[];
   /** What it would change. */
   diff?: string;
-  /** The child agent that makes the call, if one does. */
+  /** The child agent or the plugin that makes the call, if one does. */
   from?: string;
 }
 
