@@ -83,7 +83,8 @@ function commandsOf(manifests: Manifest[], fallback?: string): CommandSpec[] {
 /** Whatever is wrong here is reported by the command that meets it, and must not stop the help. */
 async function customCommands(builtins: Builtins, leading: string[]): Promise<CommandSpec[]> {
   try {
-    const { common: { cwd = "." } } = await parseWords(HELP, leading);
+    // With no flag left, the parser is not loaded, and `jig --help` is quicker.
+    const { common: { cwd = "." } } = await parseWords(HELP, leading.filter((word) => !isHelpFlag(word)));
     const { sources } = await customPlugins(findPlace(cwd, Deno.env.toObject()), builtins);
     return commandsOf(sources.map(({ manifest }) => manifest), "Your own");
   } catch {
