@@ -65,7 +65,8 @@ function resultOf({ tool, text, failed, diff, ms }: ToolBlock, look: Look): { ou
     };
   }
   const lines = text.trimEnd().split("\n");
-  const status = tool === "Bash" && (failed ? /^\[Exit status (\d+)\.\]$/.exec(lines.at(-1)!)?.[1] : "0");
+  const hasEnded = tool === "Bash" && !/^Started job bash_\d+\. /.test(text);
+  const status = hasEnded && (failed ? /^\[Exit status (\d+)\.\]$/.exec(lines.at(-1)!)?.[1] : "0");
   if (status && failed) lines.pop();
   if (status || failed) {
     const shown = text === "(no output)" ? [] : lines.slice(-(failed ? LINES.failure : LINES.output));

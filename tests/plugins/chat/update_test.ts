@@ -191,3 +191,11 @@ Deno.test("whatever the text and the window, the live area fits and no control g
     }
   });
 });
+
+Deno.test("a job that was only started is shown with no exit status", () => {
+  const look = { theme: themeOf("dark", { color: false }), columns: 80, rows: 24 };
+  const line = (text) =>
+    blockLines({ kind: "tool", tool: "Bash", title: "make", text, failed: false }, look).join("\n");
+  assert.match(line("built"), /exit 0/);
+  assert.doesNotMatch(line("Started job bash_1. BashOutput reads its output."), /exit/);
+});
