@@ -8,7 +8,9 @@ const WORKERS = "--unstable-worker-options";
 function runExample(box, name, ...flags) {
   const { imports } = JSON.parse(Deno.readTextFileSync(`${ROOT}/deno.json`));
   const script = Deno.readTextFileSync(`${ROOT}/examples/${name}`).replace("../mod.ts", `${ROOT}/mod.ts`);
-  box.write({ "~/script.ts": script, "~/deno.json": JSON.stringify({ imports, lock: false }) });
+  // With the lock file, the packages are found in a cache that holds no registry's listings.
+  const lock = Deno.readTextFileSync(`${ROOT}/deno.lock`);
+  box.write({ "~/script.ts": script, "~/deno.json": JSON.stringify({ imports }), "~/deno.lock": lock });
   return box.exec(Deno.execPath(), ["run", "-q", "-A", "--cached-only", ...flags, box.path("~/script.ts")]);
 }
 
