@@ -5,10 +5,10 @@ import { startModel } from "../../support/model_server.ts";
 import { sandbox } from "../../support/sandbox.ts";
 
 /** The files of a plugin `probe`, whose tool Probe runs the code that it is given. */
-function probe(manifest = "") {
+function probe(manifest = "", seconds = 60) {
   return {
     "../probe/plugin.yaml":
-      `name: probe\ndescription: Test\napi: 1\ntools: [{ name: Probe, description: Test, effect: read, timeout: 2 }]\n${manifest}`,
+      `name: probe\ndescription: Test\napi: 1\ntools: [{ name: Probe, description: Test, effect: read, timeout: ${seconds} }]\n${manifest}`,
     "../probe/mod.ts": `const Async = (async () => {}).constructor;
       export default { tools: { Probe: { run: async ({ code }, context) => String(await Async("context", code)(context)) } } };`,
   };
@@ -82,7 +82,7 @@ Deno.test("a plugin can use what it declared, and its own folders; a project's s
 });
 
 Deno.test("a plugin that throws, crashes or hangs gives one message naming it, and works again afterwards", async () => {
-  await using t = await probing();
+  await using t = await probing("", probe("", 2));
   assert.equal(await t.run(`throw new Error("Bang.")`), "Plugin probe failed: Bang.");
   assert.equal(await t.run(`throw Object.assign(new Error("No such thing."), { kind: "missing" })`), "No such thing.");
   assert.equal(
