@@ -56,6 +56,7 @@ export async function callByUser({ conversation, signal }: Turn, call: Attachmen
     images,
     meta: { from: "call" },
   });
+  signal.throwIfAborted();
 }
 
 /** A steer that is refused does not end the turn. */

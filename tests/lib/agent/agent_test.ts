@@ -309,3 +309,16 @@ Deno.test("a waiting steer can be taken back, and the user's own call needs no a
   ]);
   assert.equal((await t.agent.state()).usage.output, 20);
 });
+
+Deno.test("a call by hand that is cancelled ends as interrupted, and the model still hears of it", async () => {
+  await using t = await rig([], { plugins: [] });
+  const events = t.agent.subscribe();
+  t.agent.send({ type: "call", tool: "Bash", input: { command: "echo begun; sleep 60" } });
+  for await (const event of events) {
+    if (event.type === "tool_progress") t.agent.send({ type: "cancel" });
+    if (event.type !== "result") continue;
+    assert.equal(event.error?.kind, "interrupted");
+    break;
+  }
+  assert.match(t.agent.messages.at(-1).content, /^I ran this myself/);
+});
