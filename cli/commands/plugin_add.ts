@@ -56,8 +56,9 @@ function copy(from: string, target: string): void {
 async function askConsent(manifest: Manifest, yes: boolean, cli: Cli): Promise<void> {
   const { can, fullAuthority } = explainGrant(manifest, await cli.workspace());
   const oneLine = (text: string): string => visible(text).replaceAll("\n", "\\n");
-  stderr.line(`${manifest.name}: ${oneLine(manifest.description)}\nBesides using its own folders, it will be able to:`);
-  for (const line of can.length ? can : ["do nothing else"]) stderr.line(`  - ${oneLine(line)}`);
+  stderr.line(`${manifest.name}: ${oneLine(manifest.description)}`);
+  stderr.line(can.length ? "Besides using its own folders, it will be able to:" : "It can use only its own folders.");
+  for (const line of can) stderr.line(`  - ${oneLine(line)}`);
   if (fullAuthority) {
     stderr.line(
       stderr.style.yellow("That amounts to all that you can do yourself. Add it only if you trust its author."),

@@ -16,7 +16,7 @@ Deno.test("a new plugin is typed and tested, and once added has help, completion
   assert.equal(tested.code, 0, tested.stderr);
   const unasked = await box.jig("plugin", "add", "my-greeter");
   assert.deepEqual([unasked.code, (await box.jig("my-greeter")).code], [1, 2]);
-  assert.match(unasked.stderr, /do nothing else[^]*--yes/);
+  assert.match(unasked.stderr, /only its own folders[^]*--yes/);
 
   await box.json("plugin", "add", "my-greeter", "--yes");
   Deno.removeSync(box.path("my-greeter"), { recursive: true });
