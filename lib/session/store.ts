@@ -2,7 +2,8 @@
 import { JigError, kindOf } from "../../plugins/_kit/error.ts";
 import { listFolder, stat } from "../../plugins/_kit/file.ts";
 import { basename } from "../../plugins/_kit/path.ts";
-import { count, shortHash } from "../../plugins/_kit/text.ts";
+import { projectKey } from "../../plugins/_kit/project.ts";
+import { count } from "../../plugins/_kit/text.ts";
 import type { Place } from "../config/folders.ts";
 import { type Entry, type Header, LOG_VERSION, LogWriter, type MessageRef, readLog } from "./log.ts";
 import type { StoredMessage } from "./message.ts";
@@ -39,7 +40,7 @@ export class SessionStore {
   constructor(root: string, project: string) {
     this.#root = root;
     this.#project = project;
-    this.#folder = `${root}/${basename(project).replace(/[^\w-]/g, "_").slice(0, 40)}-${shortHash(project)}`;
+    this.#folder = `${root}/${projectKey(project)}`;
   }
 
   create(parent?: string): Session {

@@ -2,9 +2,9 @@
 import type { CommandHandler, Context } from "jig";
 import { JigError } from "../_kit/error.ts";
 import { stat } from "../_kit/file.ts";
-import { basename, dirname } from "../_kit/path.ts";
+import { dirname } from "../_kit/path.ts";
+import { projectKey } from "../_kit/project.ts";
 import { openStore, type Store } from "../_kit/store.ts";
-import { shortHash } from "../_kit/text.ts";
 
 export type PatchContext = Context<{ system_prompt?: string; retries: number }>;
 
@@ -13,7 +13,7 @@ export type Command = CommandHandler<PatchContext["settings"]>;
 export const FIRST_VIEW = "main";
 
 export function folderOf({ folders, project }: PatchContext): string {
-  return `${folders.data}/${basename(project).replace(/[^\w-]/g, "_").slice(0, 40)}-${shortHash(project)}`;
+  return `${folders.data}/${projectKey(project)}`;
 }
 
 /** The file that names the view in use: the project's own, or the one that an addon or a fork's command inherited. */

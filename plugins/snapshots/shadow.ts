@@ -2,8 +2,8 @@
 import type { Context } from "jig";
 import { JigError } from "../_kit/error.ts";
 import { ifExists, stat, withLock, writeAtomic } from "../_kit/file.ts";
-import { basename } from "../_kit/path.ts";
-import { randomId, shortHash } from "../_kit/text.ts";
+import { projectKey } from "../_kit/project.ts";
+import { randomId } from "../_kit/text.ts";
 
 /** What makes a folder a repository, and keeps git from converting, filtering or running anything. */
 const SKELETON = {
@@ -40,7 +40,7 @@ export class Shadow {
   readonly #process: Context["process"];
 
   constructor({ folders, project, process }: Pick<Context, "folders" | "project" | "process">) {
-    this.folder = `${folders.data}/${basename(project).replace(/[^\w-]/g, "_").slice(0, 40)}-${shortHash(project)}`;
+    this.folder = `${folders.data}/${projectKey(project)}`;
     this.project = project;
     this.#process = process;
   }
