@@ -2,6 +2,7 @@
 import type { AgentContext } from "jig";
 import { JigError } from "../_kit/error.ts";
 import { platform } from "../_kit/platform.ts";
+import { within } from "../_kit/promise.ts";
 import { randomId } from "../_kit/text.ts";
 import { SECONDS, type Settings } from "./page.ts";
 
@@ -94,7 +95,7 @@ export async function launch(
   async function close(): Promise<void> {
     // Asked politely, it clears its temporary files away. One that does not answer is ended all the same.
     send("Browser.close").catch(() => {});
-    await Promise.race([ended, new Promise((resolve) => setTimeout(resolve, 2000))]);
+    await within(ended, 2000);
     await child.kill();
   }
   return { send, ended, close };
