@@ -1,10 +1,10 @@
 // From what servers list to what every provider accepts as tools.
 import type { ToolSpec } from "jig";
-import { headBytes, isRecord, shortHash } from "../_kit/text.ts";
+import { prefixOf, withHash } from "../_kit/mcp_names.ts";
+import { headBytes, isRecord } from "../_kit/text.ts";
 import type { Listing } from "./listing.ts";
 
 const MAX_NAME = 64;
-const MAX_SERVER_NAME = 32;
 const MAX_DESCRIPTION_BYTES = 4096;
 /** A few wordy tools can weigh as much as many. */
 const BYTES_PER_TOOL = 1024;
@@ -14,17 +14,6 @@ export interface Offered {
   server: string;
   /** The server's own name for the tool, or else what is done with its resources. */
   action: { tool: string } | "list_resources" | "read_resource";
-}
-
-function withHash(name: string, original: string, length: number): string {
-  return `${name.slice(0, length - 9).replace(/_+$/, "") || "x"}_${shortHash(original).slice(0, 8)}`;
-}
-
-/** It holds no `__`, so a rule for one server never covers another. */
-export function prefixOf(server: string): string {
-  const safe = server.replace(/[^A-Za-z0-9-]+/g, "_").replace(/^_|_$/g, "");
-  const fits = safe && safe.length <= MAX_SERVER_NAME && /^[ -~]+$/.test(server);
-  return `mcp__${fits ? safe : withHash(safe, server, MAX_SERVER_NAME)}__`;
 }
 
 /** Tools are ordered by server, and then as listed. `limit` is the most that are described in full. */

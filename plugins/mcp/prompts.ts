@@ -2,7 +2,7 @@
 import { JigError } from "../_kit/error.ts";
 import { splitWords } from "../_kit/words.ts";
 import type { Listing } from "./listing.ts";
-import { prefixOf } from "./offer.ts";
+import { prefixOf } from "../_kit/mcp_names.ts";
 
 type Prompt = Listing["prompts"][number];
 

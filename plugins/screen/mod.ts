@@ -1,5 +1,6 @@
 import type { AgentContext, HookOutput, HookPayload, Plugin } from "jig";
 import { limiter } from "../_kit/limiter.ts";
+import { prefixOf } from "../_kit/mcp_names.ts";
 import { randomId } from "../_kit/text.ts";
 
 interface Settings {
@@ -27,9 +28,7 @@ const announced = new Set<string>();
 let failures = 0, restUntil = 0;
 
 function isScreened(tool: string, { web, mcp = [] }: Settings): boolean {
-  return tool.startsWith("mcp__")
-    ? mcp.some((server) => tool.startsWith(`mcp__${server.replace(/[^\w-]/g, "_")}__`))
-    : web;
+  return tool.startsWith("mcp__") ? mcp.some((server) => tool.startsWith(prefixOf(server))) : web;
 }
 
 /** `undefined` if the model gave no answer. */

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { defineTool } from "../../../mod.ts";
+import { offer } from "../../../plugins/mcp/offer.ts";
 import { tools } from "../../support/agent.ts";
 import { startModel } from "../../support/model_server.ts";
 
@@ -38,6 +39,20 @@ Deno.test("a result that reads as instructions gains a sentence and loses nothin
     ATTACK,
   ]);
   assert.ok(most > 1 && most <= 4, `${most} at once`);
+});
+
+Deno.test("a server is screened under whatever name its tools got", async () => {
+  const servers = ["工单", "my..server_", "a".repeat(40)];
+  const listing = { tools: [{ name: "get", description: "", schema: {} }] };
+  const names = offer(servers.map((name) => ({ name, listing })), 10).map(({ spec }) => spec.name);
+  using judge = startModel(() => "YES");
+  const config = {
+    providers: { judge: { base_url: judge.url } },
+    plugins: { screen: { model: "judge/small", mcp: servers } },
+  };
+  await using t = await tools({ "~/.config/jig/config.yaml": JSON.stringify(config) }, { tools: names.map(echo) });
+  const results = await t.step(...names.map((name) => [name, { text: ATTACK }]));
+  assert.deepEqual(results.map(({ content }) => content.includes("[Screening")), [true, true, true]);
 });
 
 Deno.test("a screening model that is down fails no call, and is left alone after three", async () => {
