@@ -242,8 +242,6 @@ export interface CommandProvider<Settings = Record<string, unknown>> {
 export interface CommandService {
   /** The commands that this plugin may run. */
   list(): Promise<CommandSpec[]>;
-  /** Those of them that are marked as tools, as the agent sees them. */
-  tools(): Promise<CommandTool[]>;
   /** Gives the command's data. */
   run(name: string, args?: Record<string, unknown>): Promise<unknown>;
   /** Runs it as `run` does, but gives what the agent's tool would: its plain text, and its exit status. */
@@ -272,12 +270,6 @@ export interface CommandSpec {
   flags?: ParameterSpec[];
   /** Also offers it to the agent, named like `TodoAdd`. */
   tool?: { effect: Effect; deferred?: boolean };
-}
-
-/** A command as a tool. */
-export interface CommandTool extends ToolSpec {
-  /** The command's own name. */
-  command: string;
 }
 
 /** One request to a model that has no tools. */
@@ -562,8 +554,6 @@ export interface Image {
 
 /** The streams of a command that the user typed. */
 export interface Io {
-  /** The version of jig. */
-  version: string;
   /** Where the output goes; `undefined` under `--json`, when the command should print nothing itself. */
   view: Omit<View, "args"> | undefined;
   /** Whether somebody is there to answer a question. */
@@ -632,13 +622,8 @@ export interface ModelFacts {
 export interface ModelService {
   /** `finish` says why the reply ended; after a cancel there is none. */
   complete(request: CompletionRequest): Promise<{ message: AssistantMessage; finish?: "stop" | "length" | "refusal" }>;
-  /**
-   * Says which model a request would use, and needs no key for one that is named. With `quick` it leaves the bundled
-   * price table unread, which saves about 40 ms, and so knows only what the settings say.
-   */
-  describe(
-    request: Pick<CompletionRequest, "model" | "preferred"> & { promptTokens?: number; quick?: boolean },
-  ): Promise<ModelFacts>;
+  /** Says which model a request would use, and needs no key for one that is named. */
+  describe(request: Pick<CompletionRequest, "model" | "preferred"> & { promptTokens?: number }): Promise<ModelFacts>;
   /** Asks a provider for its models, as `provider/name`. jig's default among them comes first. */
   list(provider: string): Promise<string[]>;
 }
@@ -762,24 +747,6 @@ export interface Retry {
   reason: string;
 }
 
-/** One permission rule, parsed. */
-export interface Rule {
-  /** As it was written. */
-  text: string;
-  /** The tool's name in lower case; `*` stands for any run of characters. */
-  tool: string;
-  /** The words that a command must start with. */
-  words?: string[];
-  /** The pattern that a path must match. */
-  path?: string;
-  /** The host that a URL must name, or lie below. */
-  domain?: string;
-  /** Where the rule came from. */
-  source?: string;
-  /** The folder that a relative `path` starts from. Default: the project. */
-  base?: string;
-}
-
 /** Rules as people write them. */
 export interface RuleList {
   /** Such as `Bash(git status:*)` or `Edit(path:src/*)`. */
@@ -790,12 +757,12 @@ export interface RuleList {
   allowAll?: boolean;
 }
 
-/** What the model may do without asking, and what it may never do. */
+/** Rules that {@link parseRules} has found valid, each as it was written. */
 export interface Rules {
   /** A call that these cover runs unasked. */
-  allow: Rule[];
+  allow: string[];
   /** A call that one of these matches is refused, whatever allows it. */
-  deny: Rule[];
+  deny: string[];
 }
 
 /** Reads and writes stored conversations. */
@@ -1185,7 +1152,7 @@ export function loadSkills(where?: Surroundings): Promise<Skills>;
 export function openToolkit(options?: ToolkitOptions): Promise<Toolkit>;
 
 /**
- * Parses rules. One that makes no sense is an error, because a deny rule that never matches would go unnoticed.
+ * Checks rules. One that makes no sense is an error, because a deny rule that never matches would go unnoticed.
  *
  * ```ts
  * import { parseRules } from "jig";
@@ -1193,4 +1160,4 @@ export function openToolkit(options?: ToolkitOptions): Promise<Toolkit>;
  * const rules = parseRules({ allow: ["Bash(git:*)"], deny: ["Bash(git push:*)"] });
  * ```
  */
-export function parseRules(list: RuleList, origin?: Pick<Rule, "source" | "base">): Rules;
+export function parseRules(list: RuleList): Rules;

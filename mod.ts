@@ -19,9 +19,9 @@ import { loadWorkspace, type Workspace } from "./lib/config/workspace.ts";
 import type { Hooks } from "./lib/hook/files.ts";
 import { findHooks } from "./lib/hook/load.ts";
 import { judge, sceneOf, toolNamed } from "./lib/permission/decide.ts";
-import type { Rules } from "./lib/permission/rules.ts";
+import { parseRules as parse, type RuleList } from "./lib/permission/rules.ts";
 import type { Verdict } from "./lib/permission/verdict.ts";
-import type { CommandSpec, CommandTool } from "./lib/plugin/command.ts";
+import type { CommandSpec } from "./lib/plugin/command.ts";
 import { extensionsOf } from "./lib/plugin/extensions.ts";
 import { PluginHost } from "./lib/plugin/host.ts";
 import { findSkills, type Skills } from "./lib/skill/load.ts";
@@ -29,10 +29,9 @@ import type { ToolSpec } from "./lib/tool.ts";
 import { loadBuiltins } from "./plugins/builtins.ts";
 
 export { defineTool } from "./lib/tool.ts";
-export { parseRules } from "./lib/permission/rules.ts";
 export { JigError } from "./plugins/_kit/error.ts";
 
-export type { Agent, AgentSetup, CommandSpec, CommandTool, Hooks, Skills, Verdict };
+export type { Agent, AgentSetup, CommandSpec, Hooks, RuleList, Skills, Verdict };
 export type { ChildSetup } from "./lib/agent/create.ts";
 export type { ShellHook } from "./lib/hook/files.ts";
 export type { Skill } from "./lib/skill/load.ts";
@@ -44,7 +43,6 @@ export type { MessageRef } from "./lib/session/log.ts";
 export type { SessionSummary } from "./lib/session/store.ts";
 export type { Attachment, HookEvent, HookFields, HookMessage, HookOutput, HookPayload } from "./lib/hook/hook.ts";
 export type { Retry } from "./lib/model/complete.ts";
-export type { Rule, RuleList, Rules } from "./lib/permission/rules.ts";
 export type { ParameterSpec } from "./lib/plugin/command.ts";
 export type { Child, Exit, Finished, SpawnOptions } from "./lib/process.ts";
 export type {
@@ -94,6 +92,14 @@ export interface Toolkit extends AsyncDisposable {
   ): Promise<Data>;
   /** Ends the workers, and every process that they started. */
   close(): Promise<void>;
+}
+
+/** Rules that {@link parseRules} has found valid, each as it was written. */
+export interface Rules {
+  /** A call that these cover runs unasked. */
+  allow: string[];
+  /** A call that one of these matches is refused, whatever allows it. */
+  deny: string[];
 }
 
 const hosts = new WeakMap<Toolkit, PluginHost>();
@@ -146,6 +152,20 @@ export async function openToolkit(options: ToolkitOptions = {}): Promise<Toolkit
 }
 
 /**
+ * Checks rules. One that makes no sense is an error, because a deny rule that never matches would go unnoticed.
+ *
+ * ```ts
+ * import { parseRules } from "jig";
+ *
+ * const rules = parseRules({ allow: ["Bash(git:*)"], deny: ["Bash(git push:*)"] });
+ * ```
+ */
+export function parseRules(list: RuleList): Rules {
+  const { allow, deny } = parse(list);
+  return { allow: allow.map(({ text }) => text), deny: deny.map(({ text }) => text) };
+}
+
+/**
  * What `rules`, and no others, say about one call. Nothing is run. A tool that is given only by its name asks unless
  * it is one of the standard ones.
  *
@@ -163,7 +183,7 @@ export function decide(
   where: Surroundings = {},
 ): Verdict {
   const scene = sceneOf(findPlace(where.cwd ?? Deno.cwd(), where.env ?? Deno.env.toObject()));
-  return judge(rules, typeof tool === "string" ? toolNamed(tool) : tool, input, scene);
+  return judge(parse(rules), typeof tool === "string" ? toolNamed(tool) : tool, input, scene);
 }
 
 /**

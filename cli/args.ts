@@ -1,5 +1,6 @@
 // From words to a command and its arguments. This is the only file that knows the argument parser.
-import { checkArgs, type CommandSpec, parametersOf, type ParameterSpec } from "../lib/plugin/command.ts";
+import { checkArgs, type CommandSpec, type ParameterSpec } from "../lib/plugin/command.ts";
+import { parametersOf } from "../plugins/_kit/command.ts";
 import { didYouMean, JigError } from "../plugins/_kit/error.ts";
 
 /** Every command takes these. */

@@ -1,5 +1,4 @@
 // What a plugin's command gets from the command line.
-import config from "../deno.json" with { type: "json" };
 import type { View } from "../lib/plugin/api.ts";
 import type { Caller } from "../lib/plugin/services.ts";
 import { plain } from "../plugins/_kit/controls.ts";
@@ -34,7 +33,6 @@ export function callerOf(cli: Cli): Caller {
     console: {
       lend,
       io: {
-        version: config.version,
         view: cli.json ? undefined : viewOf(),
         interactive: isInteractive(),
         input: () => piped ??= readPiped(),

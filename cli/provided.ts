@@ -15,14 +15,14 @@ export async function listProvided(
   wanted: (manifest: Manifest) => unknown = () => true,
 ): Promise<Provided[]> {
   const place = { ...cli.place, userSettings: {} };
-  const asked = cli.builtins.manifests.filter((manifest) => {
+  const asked = (await cli.manifests()).filter((manifest) => {
     const paths = manifest.provides?.listed_if;
     return manifest.provides && wanted(manifest) && (!paths || expander(manifest, place).paths(paths).some(stat));
   });
   const lists = asked.map((manifest) =>
     cached(cli, manifest, "", async () => {
       const host = await cli.host();
-      return await host.listProvided(caller, host.providers.filter((plugin) => plugin.manifest === manifest));
+      return await host.listProvided(caller, host.providers.filter((plugin) => plugin.manifest.name === manifest.name));
     })
   );
   return (await Promise.all(lists)).flat();
@@ -30,7 +30,7 @@ export async function listProvided(
 
 /** The data of a command that lists the values of a parameter. */
 export async function listValues(cli: Cli, caller: Caller, command: string): Promise<unknown> {
-  const owner = cli.builtins.manifests.find(({ commands }) => commands?.some(({ name }) => name === command));
+  const owner = (await cli.manifests()).find(({ commands }) => commands?.some(({ name }) => name === command));
   const ask = async (): Promise<unknown> => (await (await cli.host()).runCommand(command, {}, caller)).data;
   return await (owner ? cached(cli, owner, command, ask) : ask());
 }

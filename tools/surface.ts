@@ -2,7 +2,7 @@
 import { CORE_COMMANDS } from "../cli/core_commands.ts";
 import { COMMON_FLAGS } from "../cli/args.ts";
 import { SETTINGS_SCHEMA } from "../lib/config/settings.ts";
-import { commandTools } from "../lib/plugin/command.ts";
+import { commandTools } from "../plugins/_kit/command.ts";
 import { sectionsSchema } from "../lib/plugin/host.ts";
 import { MANIFEST_SCHEMA } from "../lib/plugin/manifest.ts";
 import type { JsonSchema } from "../lib/tool.ts";

@@ -55,14 +55,14 @@ export const handlers: Record<string, CoreHandler> = {
         await updateProject(place, (record) => record.trusted = record.watched = undefined);
         return { project, trusted: false, covers: [], allows: [], runs: [], plugins: [] };
       }
-      const watched = findWatched(project, cli.builtins.manifests);
-      const hashes = await fingerprint(place, watched);
       // Loading it as if trusted refuses broken settings before they are vouched for.
       const workspace = await loadWorkspace(place.cwd, place.env, { trusted: true, changed: [] });
       const { hooks } = await findHooks(workspace);
       const runs = hooks.filter(({ level }) => level === "project").map(({ event, command }) => `${event}: ${command}`);
       const { sources, skipped } = await findCustom(place, cli.builtins, () => workspace.trust);
       for (const { why } of skipped) warn(why);
+      const watched = findWatched(project, [...cli.builtins.manifests, ...sources.map(({ manifest }) => manifest)]);
+      const hashes = await fingerprint(place, watched);
       const plugins = sources.filter(({ added }) => !added).map(({ manifest }) => {
         const { can, fullAuthority } = explainGrant(manifest, workspace);
         return `${manifest.name} can ${can.join("; ") || "use only its own folders"}${

@@ -36,15 +36,7 @@ export interface RuleList {
   allowAll?: boolean;
 }
 
-/**
- * Parses rules. One that makes no sense is an error, because a deny rule that never matches would go unnoticed.
- *
- * ```ts
- * import { parseRules } from "jig";
- *
- * const rules = parseRules({ allow: ["Bash(git:*)"], deny: ["Bash(git push:*)"] });
- * ```
- */
+/** One that makes no sense is an error, because a deny rule that never matches would go unnoticed. */
 export function parseRules(list: RuleList, origin: Pick<Rule, "source" | "base"> = {}): Rules {
   const parse = (text: string): Rule => ({ ...parseRule(text.trim(), origin.source), ...origin });
   return { allow: [...list.allow ?? [], ...list.allowAll ? ["*"] : []].map(parse), deny: (list.deny ?? []).map(parse) };

@@ -55,8 +55,6 @@ export interface Provided {
 
 /** The streams of a command that the user typed. */
 export interface Io {
-  /** The version of jig. */
-  version: string;
   /** Where the output goes; `undefined` under `--json`, when the command should print nothing itself. */
   view: Omit<View, "args"> | undefined;
   /** Whether somebody is there to answer a question. */

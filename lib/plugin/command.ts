@@ -1,6 +1,7 @@
 // A command as it is declared, whoever calls it: the command line, a script or the model.
+import { parametersOf } from "../../plugins/_kit/command.ts";
 import { didYouMean, JigError } from "../../plugins/_kit/error.ts";
-import type { Effect, JsonSchema, ToolSpec } from "../tool.ts";
+import type { Effect } from "../tool.ts";
 
 /** An argument or a flag. */
 export interface ParameterSpec {
@@ -60,14 +61,6 @@ const IS: Record<string, (value: unknown) => boolean> = {
 };
 const WANTS = { string: "text", integer: "a whole number", number: "a number", boolean: "true or false" };
 
-/** Its arguments and flags, each with its type filled in and the name that messages use. */
-export function parametersOf(spec: CommandSpec): (ParameterSpec & { type: keyof typeof WANTS; label: string })[] {
-  return [
-    ...(spec.args ?? []).map((arg) => ({ ...arg, type: arg.type ?? "string", label: arg.name.toUpperCase() })),
-    ...(spec.flags ?? []).map((flag) => ({ ...flag, type: flag.type ?? "boolean", label: `--${flag.name}` })),
-  ];
-}
-
 /** The values that the handler gets: checked, with defaults, and with a list for every variadic parameter. */
 export function checkArgs(spec: CommandSpec, given: Record<string, unknown>): Record<string, unknown> {
   const refuse = (why: string): never => {
@@ -96,39 +89,4 @@ export function firstWords(specs: CommandSpec[]): string[] {
   return [
     ...new Set(specs.flatMap(({ name, aliases = [] }) => [name, ...aliases].map((words) => words.split(" ")[0]))),
   ];
-}
-
-/** A command as a tool. */
-export interface CommandTool extends ToolSpec {
-  /** The command's own name. */
-  command: string;
-}
-
-/** The commands that are marked as tools. */
-export function commandTools(specs: CommandSpec[]): CommandTool[] {
-  return specs.flatMap((spec) =>
-    spec.tool
-      ? {
-        command: spec.name,
-        name: toolNameOf(spec),
-        description: spec.description,
-        parameters: schemaOf(spec),
-        ...spec.tool,
-      }
-      : []
-  );
-}
-
-function toolNameOf({ name }: CommandSpec): string {
-  return name.replace(/(?:^|[ -])(\w)/g, (_, letter) => letter.toUpperCase());
-}
-
-function schemaOf(spec: CommandSpec): JsonSchema {
-  const parameters = parametersOf(spec);
-  const properties = parameters.map(({ name, type, variadic, choices, description }) => {
-    const one = { type, ...(choices && { enum: choices }) };
-    return [name, { ...(variadic ? { type: "array", items: one } : one), ...(description && { description }) }];
-  });
-  const required = parameters.filter((parameter) => parameter.required).map(({ name }) => name);
-  return { type: "object", properties: Object.fromEntries(properties), ...(required.length && { required }) };
 }

@@ -1,4 +1,5 @@
 // Plugins as an agent sees them: tools and hooks like any other.
+import { commandTools } from "../../plugins/_kit/command.ts";
 import { JigError } from "../../plugins/_kit/error.ts";
 import { stat } from "../../plugins/_kit/file.ts";
 import { ancestors, dirname, isInside, locate } from "../../plugins/_kit/path.ts";
@@ -7,7 +8,6 @@ import type { Extensions } from "../agent/create.ts";
 import type { Place } from "../config/folders.ts";
 import type { HookOutput, HookPayload } from "../hook/hook.ts";
 import { TOOL_NAME, type ToolOutput, type ToolSpec } from "../tool.ts";
-import { commandTools } from "./command.ts";
 import type { LoadedPlugin, PluginHost } from "./host.ts";
 import type { Caller } from "./services.ts";
 
@@ -51,7 +51,7 @@ function toolsOf(host: PluginHost, plugin: LoadedPlugin): AgentTool[] {
 function hooksOf(host: PluginHost, plugin: LoadedPlugin): AgentHook[] {
   const { name, events = [] } = plugin.manifest;
   return events.map((
-    { name: event, mode, matcher, effects, needs_notes, needs_file, on_error, timeout = EVENT_SECONDS },
+    { name: event, mode, matcher, effects, when, on_error, timeout = EVENT_SECONDS },
   ) => ({
     event,
     label: `Plugin ${name}`,
@@ -59,9 +59,9 @@ function hooksOf(host: PluginHost, plugin: LoadedPlugin): AgentHook[] {
     onError: mode === "observe" ? "continue" : on_error,
     applies(payload, { conversation: { session, workspace } }) {
       if (effects && !effects.includes(payload.tool_effect!)) return false;
-      if (!(needs_notes || needs_file) || session.notes(name).length > 0) return true;
-      return needs_file !== undefined &&
-        (workspace.settings.plugins?.[name] !== undefined || isNear(needs_file, payload, workspace));
+      if (!when || (when.notes && session.notes(name).length > 0)) return true;
+      if (when.settings && workspace.settings.plugins?.[name]) return true;
+      return when.files !== undefined && isNear(when.files, payload, workspace);
     },
     async run(payload, scope) {
       const output = await watched(

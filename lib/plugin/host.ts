@@ -61,12 +61,15 @@ export class PluginHost {
   /** Every plugin, also those that the settings turn off. */
   readonly sources: Source[];
   readonly plugins: LoadedPlugin[];
+  /** The first words of the declared commands. */
+  readonly reserved: string[];
   skipped: Custom["skipped"] = [];
 
   private constructor(workspace: Workspace, sources: Source[], builtins: Builtins, log: (text: string) => void) {
     this.workspace = workspace;
     this.builtins = builtins;
     this.sources = sources;
+    this.reserved = firstWords([...builtins.core ?? [], ...sources.flatMap(({ manifest }) => manifest.commands ?? [])]);
     const enabled = sources.filter(({ manifest }) => workspace.settings.plugins?.[manifest.name]?.enabled !== false);
     this.plugins = enabled.map(({ manifest, folder, added }) => {
       const { name } = manifest;
@@ -114,13 +117,6 @@ export class PluginHost {
 
   get commands(): CommandSpec[] {
     return this.plugins.flatMap(({ manifest }) => manifest.commands ?? []);
-  }
-
-  get reserved(): string[] {
-    return firstWords([
-      ...this.builtins.core ?? [],
-      ...this.sources.flatMap(({ manifest }) => manifest.commands ?? []),
-    ]);
   }
 
   /** Gives the command's data or, with a `view`, its text. */

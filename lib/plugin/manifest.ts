@@ -31,15 +31,17 @@ export interface EventSpec {
   mode: "observe" | "modify";
   /** A regular expression for the whole name of the tool, or for the whole of the user's message. */
   matcher?: string;
-  /**
-   * Only if one of these paths exists in the project, in the folder of the call's `file_path` (or else the working
-   * folder) or above it; or if the plugin has settings or notes.
-   */
-  needs_file?: string[];
   /** Only for calls of tools with one of these effects. */
   effects?: Effect[];
-  /** Only in conversations that hold notes of this plugin, so that it is not started for nothing. */
-  needs_notes?: boolean;
+  /** Only if one of these holds, so that the plugin is not started for nothing. */
+  when?: {
+    /** One of these paths is in the project: in the folder of the call's `file_path`, or else the working one, or above. */
+    files?: string[];
+    /** The conversation holds notes of the plugin. */
+    notes?: boolean;
+    /** The settings have a section for the plugin. */
+    settings?: boolean;
+  };
   /** What a failure does. Default: a `modify` handler blocks a `pre_` event, and all else goes on. */
   on_error?: "block" | "continue";
   /** Seconds. Default 10. */
@@ -148,8 +150,7 @@ export const MANIFEST_SCHEMA: JsonSchema = object({
     mode: { enum: ["observe", "modify"] },
     matcher: { ...TEXT, format: "regex" },
     effects: listOf(EFFECT),
-    needs_notes: FLAG,
-    needs_file: listOf(TEXT),
+    when: object({ files: listOf(TEXT), notes: FLAG, settings: FLAG }, { minProperties: 1 }),
     on_error: { enum: ["block", "continue"] },
     timeout: SECONDS,
   }, { required: ["name", "mode"] })),

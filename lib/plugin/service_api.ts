@@ -7,7 +7,7 @@ import type { Child, Exit, Finished, SpawnOptions } from "../process.ts";
 import type { MessageRef } from "../session/log.ts";
 import type { AssistantMessage, Message, StoredMessage } from "../session/message.ts";
 import type { SessionSummary } from "../session/store.ts";
-import type { CommandSpec, CommandTool } from "./command.ts";
+import type { CommandSpec } from "./command.ts";
 
 /**
  * Runs the programs that `permissions.run` lists. `$EDITOR` is the user's editor and `$OPENER` the system's opener.
@@ -87,13 +87,8 @@ export interface ModelFacts {
 export interface ModelService {
   /** `finish` says why the reply ended; after a cancel there is none. */
   complete(request: CompletionRequest): Promise<{ message: AssistantMessage; finish?: "stop" | "length" | "refusal" }>;
-  /**
-   * Says which model a request would use, and needs no key for one that is named. With `quick` it leaves the bundled
-   * price table unread, which saves about 40 ms, and so knows only what the settings say.
-   */
-  describe(
-    request: Pick<CompletionRequest, "model" | "preferred"> & { promptTokens?: number; quick?: boolean },
-  ): Promise<ModelFacts>;
+  /** Says which model a request would use, and needs no key for one that is named. */
+  describe(request: Pick<CompletionRequest, "model" | "preferred"> & { promptTokens?: number }): Promise<ModelFacts>;
   /** Asks a provider for its models, as `provider/name`. jig's default among them comes first. */
   list(provider: string): Promise<string[]>;
 }
@@ -118,8 +113,6 @@ export interface SessionService {
 export interface CommandService {
   /** The commands that this plugin may run. */
   list(): Promise<CommandSpec[]>;
-  /** Those of them that are marked as tools, as the agent sees them. */
-  tools(): Promise<CommandTool[]>;
   /** Gives the command's data. */
   run(name: string, args?: Record<string, unknown>): Promise<unknown>;
   /** Runs it as `run` does, but gives what the agent's tool would: its plain text, and its exit status. */

@@ -4,7 +4,6 @@ import { shorten } from "../../plugins/_kit/path.ts";
 import type { Conversation } from "../agent/conversation.ts";
 import { wildcard } from "../permission/rules.ts";
 import type { AgentContext, Context, Io } from "./api.ts";
-import { commandTools } from "./command.ts";
 import { ownFolders } from "./grant.ts";
 import type { LoadedPlugin, PluginHost } from "./host.ts";
 import { withDefaults } from "./manifest.ts";
@@ -118,7 +117,6 @@ export function contextFor(call: Call): Context | AgentContext {
     agent: lazy("agent", ["start", "catalog"], async () => (await import("./services/agent.ts")).agentService(call)),
     commands: {
       list: () => Promise.resolve(host.commands.filter((spec) => mayRun(spec.name))),
-      tools: () => Promise.resolve(commandTools(host.commands.filter((spec) => mayRun(spec.name)))),
       run: async (command, args) => (await runCommand(command, args)).data,
       text: (command, args) => runCommand(command, args, { terminal: false, color: false, columns: Infinity }),
 

@@ -45,4 +45,4 @@ tools:
         close: { type: integer }
 events:
   - { name: pre_tool_execution, matcher: Browser, mode: modify, timeout: 60 }
-  - { name: session_end, mode: observe, needs_notes: true }
+  - { name: session_end, mode: observe, when: { notes: true } }

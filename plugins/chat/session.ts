@@ -44,7 +44,7 @@ async function instructions({ context }: Chat): Promise<string> {
 }
 
 async function printOpening(chat: Chat, handle: AgentHandle): Promise<void> {
-  const { cwd, home, io, agent: agents } = chat.context;
+  const { cwd, home, jig, agent: agents } = chat.context;
   const [agent, { plugins }, files] = await Promise.all([handle.state(), agents.catalog(), instructions(chat)]);
   const added = plugins.filter(({ builtin }) => !builtin).map(({ name }) => name);
   const facts: [string, string][] = [
@@ -54,7 +54,7 @@ async function printOpening(chat: Chat, handle: AgentHandle): Promise<void> {
     ["instructions", files || "none"],
     ["plugins", [`${plugins.length - added.length} built in`, ...added].join(", ")],
   ];
-  chat.print({ kind: "opening", title: `jig ${io!.version}`, facts });
+  chat.print({ kind: "opening", title: `jig ${jig.version}`, facts });
   chat.dispatch({ type: "measured", agent });
 }
 

@@ -70,4 +70,4 @@ tools:
         head_limit: { type: integer, minimum: 1, description: Default 200 }
         offset: { type: integer, minimum: 0 }
 events:
-  - { name: turn_start, mode: modify, needs_notes: true }
+  - { name: turn_start, mode: modify, when: { notes: true } }

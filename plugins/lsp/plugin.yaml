@@ -31,17 +31,19 @@ events:
     matcher: Read|Write|Edit
     mode: modify
     timeout: 70
-    # The markers of all the presets.
-    needs_file:
-      - deno.json
-      - deno.jsonc
-      - tsconfig.json
-      - jsconfig.json
-      - pyproject.toml
-      - pyrightconfig.json
-      - setup.py
-      - setup.cfg
-      - requirements.txt
-      - Cargo.toml
-      - go.mod
-      - go.work
+    when:
+      settings: true
+      # The markers of all the presets.
+      files:
+        - deno.json
+        - deno.jsonc
+        - tsconfig.json
+        - jsconfig.json
+        - pyproject.toml
+        - pyrightconfig.json
+        - setup.py
+        - setup.cfg
+        - requirements.txt
+        - Cargo.toml
+        - go.mod
+        - go.work

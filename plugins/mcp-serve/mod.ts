@@ -1,12 +1,13 @@
 import { type CallToolResult, Server, type Tool } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import type { CommandTool, Context, Plugin } from "jig";
+import type { Context, Plugin } from "jig";
+import { type CommandTool, commandTools } from "../_kit/command.ts";
 import { didYouMean, JigError, messageOf } from "../_kit/error.ts";
 import { IoTransport } from "./transport.ts";
 
 /** The other agent asks its own user about each call, so of jig's rules only the deny list applies. */
 async function toolsOf({ commands, permits }: Context, readOnly: boolean): Promise<CommandTool[]> {
-  const tools = (await commands.tools()).filter((tool) => !readOnly || onlyReads(tool));
+  const tools = commandTools(await commands.list()).filter((tool) => !readOnly || onlyReads(tool));
   const verdicts = await Promise.all(tools.map(({ name }) => permits(name, [{}])));
   return tools.filter((_, i) => verdicts[i][0].decision !== "deny");
 }

@@ -81,5 +81,5 @@ commands:
 slash:
   - { name: mcp, description: Show the MCP servers and their prompts }
 events:
-  - { name: turn_start, mode: modify, needs_file: [.mcp.json], timeout: 70 }
+  - { name: turn_start, mode: modify, when: { files: [.mcp.json], settings: true }, timeout: 70 }
   - { name: pre_send_message, matcher: "/mcp\\s*|/mcp__\\S+(\\s.*)?", mode: modify, timeout: 3700 }

@@ -100,7 +100,7 @@ export class Conversation {
   ): Promise<Pick<Reply, "content" | "model" | "usage" | "costUsd" | "cut">> {
     const context = this.#context;
     const choice = { model: this.#options.model, preferred: this.#view.model };
-    const { model } = await context.model.describe({ ...choice, quick: true });
+    const { model } = await context.model.describe(choice);
     context.progress(`Waiting for ${model}…`);
     let display = await this.#display();
     let text = "", abandoned = "", thought = "", heading = "";

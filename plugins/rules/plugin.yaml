@@ -35,5 +35,8 @@ commands:
 events:
   - name: turn_start
     mode: modify
-    needs_file: &files [.codebuddy, .codebuddyrules, CODEBUDDY.md, .jig/rules.md, AGENTS.md, CLAUDE.md]
-  - { name: post_tool_execution, matcher: Read|Write|Edit, mode: modify, needs_file: *files }
+    when: &ruled
+      files: [.codebuddy, .codebuddyrules, CODEBUDDY.md, .jig/rules.md, AGENTS.md, CLAUDE.md]
+      notes: true
+      settings: true
+  - { name: post_tool_execution, matcher: Read|Write|Edit, mode: modify, when: *ruled }

@@ -13,6 +13,5 @@ events:
   - name: post_tool_execution
     matcher: WebFetch|WebSearch|Browser|mcp__.+
     mode: modify
-    # With no file named, it is started only when it has settings.
-    needs_file: []
+    when: { settings: true }
     timeout: 15

@@ -42,5 +42,5 @@ tools:
       properties:
         id: { type: string }
 events:
-  - { name: session_end, mode: observe, needs_notes: true }
+  - { name: session_end, mode: observe, when: { notes: true } }
   - { name: pre_tool_execution, matcher: Bash, mode: modify }

@@ -32,6 +32,6 @@ slash:
   - { name: rewind, description: "Go back N prompts: /rewind N [files|conversation]" }
 events:
   - { name: tool_run, mode: observe, effects: [write, run], timeout: 300 }
-  - { name: post_tool_execution, mode: observe, effects: [write, run], needs_notes: true, timeout: 300 }
+  - { name: post_tool_execution, mode: observe, effects: [write, run], when: { notes: true }, timeout: 300 }
   # It may have to wait for the user's answer.
   - { name: pre_send_message, matcher: "/(undo|redo|rewind)(\\s.*)?", mode: modify, timeout: 86400 }

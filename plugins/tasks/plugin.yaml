@@ -48,4 +48,4 @@ tools:
     deferred: true
     parameters: { type: object, required: [taskId], properties: { taskId: *id } }
 events:
-  - { name: session_start, mode: observe, needs_notes: true }
+  - { name: session_start, mode: observe, when: { notes: true } }

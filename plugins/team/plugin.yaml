@@ -55,5 +55,5 @@ tools:
       properties: { name: { type: string } }
 events:
   - { name: pre_send_message, matcher: "/team(\\s.*)?", mode: modify }
-  - { name: turn_end, mode: modify, needs_notes: true, timeout: 86400 }
-  - { name: session_end, mode: observe, needs_notes: true }
+  - { name: turn_end, mode: modify, when: { notes: true }, timeout: 86400 }
+  - { name: session_end, mode: observe, when: { notes: true } }

@@ -92,3 +92,23 @@ Deno.test("built-in names are reserved, and a plugin holds no link", async () =>
   assert.match((await box.jig("plugin", "new", "todo")).stderr, /already taken/);
   assert.match((await box.jig("plugin", "rm", "todo")).stderr, /jig plugin disable todo/);
 });
+
+Deno.test("an added plugin's run-time names are listed and completed, and trust covers the files that it runs", async () => {
+  const more = "permissions: { read: [$PROJECT] }\nprovides: { commands: true, listed_if: [$PROJECT/Chores] }\n" +
+    "trust: [{ files: [Chores] }]";
+  using box = sandbox({
+    Chores: "sweep",
+    "hi/plugin.yaml": manifest(more),
+    "hi/mod.ts": `const chore = ({ project }) => Deno.readTextFileSync(project + "/Chores");
+      export default {
+        commands: { hi: { run: (_, context) => context.vouched(context.project + "/Chores", chore(context)) } },
+        provider: { list: (context) => [{ name: chore(context), description: "A chore" }], run: async () => 7 },
+      };`,
+  });
+  await box.json("plugin", "add", "hi", "--yes");
+  assert.match((await box.jig("--help")).stdout, /sweep +A chore/);
+  assert.match((await box.jig("__complete", "swe")).stdout, /sweep\tA chore/);
+  assert.deepEqual([(await box.jig("sweep")).code, await box.json("hi")], [7, false]);
+  assert.deepEqual([(await box.json("trust")).covers, await box.json("hi")], [["what runs in Chores"], true]);
+  assert.equal(await box.write({ Chores: "mop" }).json("hi"), false);
+});

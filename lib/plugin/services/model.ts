@@ -34,10 +34,10 @@ export function modelService({ host: { workspace }, conversation, signal, warn }
     // Read afresh, since the provider may have been added a moment ago.
     list: async (provider) => listModels(await loadWorkspace(workspace.cwd, workspace.env), provider),
 
-    async describe({ model: asked, preferred, promptTokens: input = 0, quick }) {
+    async describe({ model: asked, preferred, promptTokens: input = 0 }) {
       const model = await chooseModel(workspace, asked, preferred ?? conversation?.model.spec);
-      const promptCostUsd = await costOf(model, quick && !model.price ? undefined : { ...noUsage(), input });
-      const contextWindow = quick ? model.context_window : await contextWindowOf(model);
+      const promptCostUsd = await costOf(model, { ...noUsage(), input });
+      const contextWindow = await contextWindowOf(model);
       return { model: model.spec, contextWindow: contextWindow ?? null, promptCostUsd };
     },
   };

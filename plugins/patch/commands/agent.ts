@@ -10,7 +10,7 @@ import { readHead, readView, sentPairs, updateView } from "../views.ts";
 export const handoff: Command = {
   async run(_args, context) {
     const view = readView(context), pairs = sentPairs(view);
-    const { model } = await context.model.describe({ preferred: view.model, quick: true });
+    const { model } = await context.model.describe({ preferred: view.model });
     const refs = [];
     for (const [i, { prompt }] of (await loadTurns(context, pairs)).entries()) {
       // The agent reads only a message's content, so a prompt with piped input needs a copy that holds both.

@@ -1,17 +1,15 @@
 import { kindOf, messageOf } from "../../_kit/error.ts";
-import { ifExists, stat, writeAtomic } from "../../_kit/file.ts";
+import { stat } from "../../_kit/file.ts";
 import { styleOf } from "../../_kit/style.ts";
 import { oneLine, table } from "../../_kit/table.ts";
-import { count, dollars, isRecord, parseJson, shortHash } from "../../_kit/text.ts";
+import { count, dollars } from "../../_kit/text.ts";
 import { tokensOf, tokensOfBytes } from "../messages.ts";
 import { realName } from "../project_files.ts";
 import { reminder, STATIC_FILES, systemPrompt } from "../prompts.ts";
 import { fileBlock } from "../request.ts";
-import type { Command, PatchContext } from "../state.ts";
+import type { Command } from "../state.ts";
 import { readHead } from "../views.ts";
 
-/** A price may change with the prompt's size, at limits such as 128,000 and 200,000 that are all multiples of this. */
-const TIER_STEP = 8000;
 const BAR_COLUMNS = 30;
 
 interface Status {
@@ -24,26 +22,6 @@ interface Status {
   history: { pairs: number; sent: number; start: number };
   /** `tokens` is `null` for a file that cannot be sent. */
   parts: { kind: "system" | "framing" | "history" | "file"; path?: string; tokens: number | null }[];
-}
-
-interface Facts {
-  model: string | null;
-  window: number | null;
-  usdPerToken: number | null;
-}
-
-/** The price table takes longer to load than all else here, so what it says is kept for the day. */
-async function factsOf(context: PatchContext, preferred: string | undefined, tokens: number): Promise<Facts> {
-  const promptTokens = Math.ceil(tokens / TIER_STEP) * TIER_STEP;
-  const quick = await context.model.describe({ preferred, promptTokens, quick: true });
-  const key = JSON.stringify([quick, promptTokens, new Date().toISOString().slice(0, 10)]);
-  const path = `${context.folders.cache}/model-${shortHash(quick.model)}.json`;
-  const cached = parseJson(ifExists(() => Deno.readTextFileSync(path)) ?? "");
-  if (isRecord(cached) && cached.version === 1 && cached.key === key) return cached.facts as Facts;
-  const { model, contextWindow, promptCostUsd } = await context.model.describe({ model: quick.model, promptTokens });
-  const facts = { model, window: contextWindow, usdPerToken: promptCostUsd && promptCostUsd / promptTokens };
-  writeAtomic(path, JSON.stringify({ version: 1, key, facts }));
-  return facts;
 }
 
 function fileTokens(project: string, path: string): number | null {
@@ -62,17 +40,17 @@ export const status: Command = {
       ...files.map((path) => ({ kind: "file" as const, path, tokens: fileTokens(context.project, path) })),
     ];
     const tokens = parts.reduce((sum, part) => sum + (part.tokens ?? 0), 0);
-    const { model, window, usdPerToken } = await factsOf(context, preferred, tokens).catch((error): Facts => {
+    const facts = await context.model.describe({ preferred, promptTokens: tokens }).catch((error) => {
       if (kindOf(error) !== "no_model") context.warn(messageOf(error));
-      return { model: preferred ?? null, window: null, usdPerToken: null };
+      return { model: preferred ?? null, contextWindow: null, promptCostUsd: null };
     });
     return {
       session_name: name,
-      model,
+      model: facts.model,
       context_files: files,
       total_tokens: tokens,
-      total_cost: usdPerToken && usdPerToken * tokens,
-      context_window: window,
+      total_cost: facts.promptCostUsd,
+      context_window: facts.contextWindow,
       history: { pairs: summary.pairs, sent: summary.sent, start },
       parts,
     };

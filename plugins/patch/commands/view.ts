@@ -12,7 +12,7 @@ type Named = { name: string };
 
 /** Fails on a name that no request could use. */
 async function checked(context: PatchContext, model: string | undefined): Promise<string | undefined> {
-  return model && (await context.model.describe({ model, quick: true })).model;
+  return model && (await context.model.describe({ model })).model;
 }
 
 /** The view in use counts even while nothing has been saved in it. */

@@ -83,8 +83,8 @@ Deno.test("the nearest marker chooses the server, and the outermost one its root
 });
 
 Deno.test("the manifest wakes the plugin for every preset's markers", () => {
-  const { events: [{ needs_file }] } = parseYaml(Deno.readTextFileSync(`${ROOT}/plugins/lsp/plugin.yaml`), "lsp");
-  assert.deepEqual(needs_file, Object.values(PRESETS).flatMap(({ markers }) => markers));
+  const { events: [{ when }] } = parseYaml(Deno.readTextFileSync(`${ROOT}/plugins/lsp/plugin.yaml`), "lsp");
+  assert.deepEqual(when.files, Object.values(PRESETS).flatMap(({ markers }) => markers));
 });
 
 Deno.test("messages come out the same however their stream is cut", () => {
