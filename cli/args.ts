@@ -1,15 +1,7 @@
 // From words to a command and its arguments. This is the only file that knows the argument parser.
-import { checkArgs, type CommandSpec, type ParameterSpec } from "../lib/plugin/command.ts";
+import { checkArgs, type CommandSpec, COMMON_FLAGS, type ParameterSpec } from "../lib/plugin/command.ts";
 import { parametersOf } from "../plugins/_kit/command.ts";
 import { didYouMean, JigError } from "../plugins/_kit/error.ts";
-
-/** Every command takes these. */
-export const COMMON_FLAGS: ParameterSpec[] = [
-  { name: "json", description: "Print the result as JSON" },
-  { name: "cwd", short: "C", type: "string", value: "DIR", description: "Work as if started in this folder" },
-  { name: "verbose", description: "Show where an error came from" },
-  { name: "help", short: "h", description: "Show help" },
-];
 
 export interface Common {
   json?: boolean;

@@ -2,9 +2,8 @@
 import config from "../deno.json" with { type: "json" };
 import { findPlace } from "../lib/config/folders.ts";
 import { type CommandSpec, firstWords } from "../lib/plugin/command.ts";
-import type { Builtins } from "../lib/plugin/host.ts";
+import type { Builtins, CommandResult } from "../lib/plugin/host.ts";
 import type { Manifest } from "../lib/plugin/manifest.ts";
-import type { CommandResult } from "../lib/plugin/sandbox.ts";
 import { plain } from "../plugins/_kit/controls.ts";
 import { didYouMean, JigError, messageOf } from "../plugins/_kit/error.ts";
 import { loadBuiltins } from "../plugins/builtins.ts";

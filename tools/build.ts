@@ -15,7 +15,8 @@ export const ROOT: string = Deno.realPathSync(`${import.meta.dirname}/..`);
 
 /**
  * What the bundle must be run with. A project's own `deno.json` or `package.json` must never affect jig. Unless it is
- * quiet, Deno erases the terminal's line whenever it loads a chunk.
+ * quiet, Deno erases the terminal's line whenever it loads a chunk. It would download a package that a plugin names
+ * before the import guard is asked.
  */
 export const RUN_FLAGS: string[] = [
   "--quiet",
@@ -23,6 +24,8 @@ export const RUN_FLAGS: string[] = [
   "--no-prompt",
   "--no-config",
   "--no-lock",
+  "--no-npm",
+  "--no-remote",
   "--unstable-worker-options",
 ];
 

@@ -1,6 +1,6 @@
 // Lists all that programs may rely on, a line each. Run it to add what is new to the record; it never removes a line.
 import { CORE_COMMANDS } from "../cli/core_commands.ts";
-import { COMMON_FLAGS } from "../cli/args.ts";
+import { COMMON_FLAGS } from "../lib/plugin/command.ts";
 import { SETTINGS_SCHEMA } from "../lib/config/settings.ts";
 import { commandTools } from "../plugins/_kit/command.ts";
 import { sectionsSchema } from "../lib/plugin/host.ts";

@@ -1,4 +1,5 @@
 import type { Workspace } from "../../lib/config/workspace.ts";
+import { wildcard } from "../../lib/permission/rules.ts";
 import { expandGrant } from "../../lib/plugin/grant.ts";
 import type { Manifest } from "../../lib/plugin/manifest.ts";
 import { isInside } from "../../plugins/_kit/path.ts";
@@ -23,7 +24,8 @@ const SERVICES: Record<string, { words: string; full?: boolean }> = {
 /** Stands for whichever project jig is run in. */
 const PROJECT = "/the project";
 
-export function explainGrant(manifest: Manifest, workspace: Workspace): Explained {
+/** `others` are the plugins whose commands it might be granted. */
+export function explainGrant(manifest: Manifest, workspace: Workspace, others: Manifest[]): Explained {
   const { folders, home } = workspace;
   const { read, write, net, env, run, host } = expandGrant(manifest, { ...workspace, project: PROJECT });
   const shown = (entry: string): string => entry.replace(PROJECT, PROJECT.slice(1)).replace(`${home}/`, "~/");
@@ -47,7 +49,11 @@ export function explainGrant(manifest: Manifest, workspace: Workspace): Explaine
   const runsLater = (path: string): boolean =>
     [PROJECT, folders.config, folders.data].some((folder) => isInside(folder, path) || isInside(path, folder)) ||
     path.startsWith(`${home}/.`);
-  const byService = host.some((name) => SERVICES[name]?.full) ||
-    commands.some((name) => name.startsWith("*") && !name.includes(" "));
+  // A command such as `schedule add` lends its plugin's authority. One that is a tool has said how far it goes.
+  const lends = (other: Manifest): unknown =>
+    other.commands?.some(({ name, tool }) =>
+      commands.some((granted) => wildcard(granted, name)) && (tool?.effect ?? "run") === "run"
+    ) && explainGrant(other, workspace, others.filter((rest) => rest !== other)).fullAuthority;
+  const byService = host.some((name) => SERVICES[name]?.full) || others.some(lends);
   return { can, fullAuthority: write.some(runsLater) || run.length > 0 || byService || modes.includes("modify") };
 }

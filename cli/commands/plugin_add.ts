@@ -14,17 +14,19 @@ import {
 import type { Manifest } from "../../lib/plugin/manifest.ts";
 import { Processes } from "../../lib/process.ts";
 import { visible } from "../../plugins/_kit/controls.ts";
-import { JigError } from "../../plugins/_kit/error.ts";
+import { JigError, messageOf } from "../../plugins/_kit/error.ts";
 import { ifExists, stat } from "../../plugins/_kit/file.ts";
 import { dirname, locate } from "../../plugins/_kit/path.ts";
+import { within } from "../../plugins/_kit/promise.ts";
 import { randomId } from "../../plugins/_kit/text.ts";
 import type { Cli, CoreHandler } from "../cli.ts";
 import { isInteractive } from "../input.ts";
-import { stderr } from "../output.ts";
+import { stderr, warn } from "../output.ts";
 import { explainGrant } from "./grant_words.ts";
 import { sourceNamed } from "./plugin_list.ts";
 
 const CLONE_MS = 5 * 60_000;
+const START_MS = 5000;
 const GIT_URL = /^(https?|ssh|git|file):\/\/|^[\w.-]+@[\w.-]+:|\.git\/?$/;
 
 function discard(folder: string): void {
@@ -54,7 +56,7 @@ function copy(from: string, target: string): void {
 }
 
 async function askConsent(manifest: Manifest, yes: boolean, cli: Cli): Promise<void> {
-  const { can, fullAuthority } = explainGrant(manifest, await cli.workspace());
+  const { can, fullAuthority } = explainGrant(manifest, await cli.workspace(), await cli.manifests());
   const oneLine = (text: string): string => visible(text).replaceAll("\n", "\\n");
   stderr.line(`${manifest.name}: ${oneLine(manifest.description)}`);
   stderr.line(can.length ? "Besides using its own folders, it will be able to:" : "It can use only its own folders.");
@@ -73,6 +75,13 @@ async function askConsent(manifest: Manifest, yes: boolean, cli: Cli): Promise<v
     cli.signal,
   );
   if (/^n/i.test(answer)) throw new JigError("consent", "Not added.");
+}
+
+/** Code that cannot be loaded is better found now than in the middle of a turn. */
+async function tryStarting(name: string, cli: Cli): Promise<void> {
+  const plugin = (await cli.host()).plugins.find(({ manifest }) => manifest.name === name);
+  if (plugin) await within(plugin.worker.call("ping"), START_MS);
+  else warn(`The settings turn ${name} off. To turn it on: jig plugin enable ${name}`);
 }
 
 /** The copy is made first, so that what the user agrees to is exactly what is kept. */
@@ -106,6 +115,7 @@ async function add(
     await askConsent(manifest, yes, cli);
     const earlier = await addedStore(workspace).update(({ plugins }) => [plugins[name], plugins[name] = added][0]);
     if (earlier?.hash && earlier.folder !== folder) discard(earlier.folder);
+    await tryStarting(name, cli).catch((error) => warn(messageOf(error)));
     return { name, folder, commands: commands.filter(({ hidden }) => !hidden).map(({ name }) => name) };
   } catch (error) {
     if (!dev) discard(folder);
@@ -113,19 +123,21 @@ async function add(
   }
 }
 
-async function remove({ name }: { name: string }, cli: Cli): Promise<{ name: string; data: string }> {
+/** The settings are given back, since they may have taken a while to write. */
+type Removed = { name: string; data: string; settings: Record<string, unknown> | null };
+
+async function remove({ name }: { name: string }, cli: Cli): Promise<Removed> {
   const { place } = cli;
   if (!Object.hasOwn(addedStore(place).read().plugins, name)) {
     sourceNamed(await cli.host(), name);
     throw new JigError("plugin", `${name} was not added by you. To turn it off: jig plugin disable ${name}`);
   }
   // Settings for a plugin that is not there would be refused as unknown.
-  if ((await cli.workspace()).userSettings.plugins?.[name]) {
-    await changeSetting(place, [], userConfigPath(place), ["plugins", name], undefined);
-  }
+  const settings = (await cli.workspace()).userSettings.plugins?.[name] ?? null;
+  if (settings) await changeSetting(place, [], userConfigPath(place), ["plugins", name], undefined);
   const gone = await addedStore(place).update(({ plugins }) => [plugins[name], delete plugins[name]][0] as Added);
   if (gone.hash) discard(gone.folder);
-  return { name, data: `${place.folders.data}/plugins/${name}` };
+  return { name, data: `${place.folders.data}/plugins/${name}`, settings };
 }
 
 function toggle(enabled: boolean): CoreHandler {
@@ -153,8 +165,12 @@ export const handlers: Record<string, CoreHandler> = {
   },
   "plugin rm": {
     run: remove,
-    render: ({ name, data }: { name: string; data: string }) =>
-      `Removed ${name} and its settings.${stat(data) ? ` Its data is kept, in ${data}.` : ""}`,
+    render: ({ name, data, settings }: Removed) =>
+      [
+        `Removed ${name}.`,
+        settings && `Its settings were: ${visible(JSON.stringify(settings))}`,
+        stat(data) && `Its data is kept, in ${data}.`,
+      ].filter(Boolean).join("\n"),
   },
   "plugin enable": toggle(true),
   "plugin disable": toggle(false),

@@ -23,7 +23,7 @@ interface Listed extends Explained {
   grant: Grant;
 }
 
-async function listed(source: Source, { plugins, workspace }: PluginHost): Promise<Listed> {
+async function listed(source: Source, { plugins, sources, workspace }: PluginHost): Promise<Listed> {
   const { manifest, folder, added } = source;
   const { name, description, commands = [], tools = [], settings = {} } = manifest;
   return {
@@ -38,7 +38,7 @@ async function listed(source: Source, { plugins, workspace }: PluginHost): Promi
     tools: tools.map(({ name }) => name),
     settings: Object.keys(settings),
     grant: expandGrant(manifest, workspace),
-    ...explainGrant(manifest, workspace),
+    ...explainGrant(manifest, workspace, sources.map((other) => other.manifest)),
   };
 }
 

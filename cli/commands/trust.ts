@@ -61,10 +61,11 @@ export const handlers: Record<string, CoreHandler> = {
       const runs = hooks.filter(({ level }) => level === "project").map(({ event, command }) => `${event}: ${command}`);
       const { sources, skipped } = await findCustom(place, cli.builtins, () => workspace.trust);
       for (const { why } of skipped) warn(why);
-      const watched = findWatched(project, [...cli.builtins.manifests, ...sources.map(({ manifest }) => manifest)]);
+      const manifests = [...cli.builtins.manifests, ...sources.map(({ manifest }) => manifest)];
+      const watched = findWatched(project, manifests);
       const hashes = await fingerprint(place, watched);
       const plugins = sources.filter(({ added }) => !added).map(({ manifest }) => {
-        const { can, fullAuthority } = explainGrant(manifest, workspace);
+        const { can, fullAuthority } = explainGrant(manifest, workspace, manifests);
         return `${manifest.name} can ${can.join("; ") || "use only its own folders"}${
           fullAuthority ? ", which is all that you can do" : ""
         }`;

@@ -53,6 +53,14 @@ export interface CommandSpec {
   tool?: { effect: Effect; deferred?: boolean };
 }
 
+/** Every command takes these. */
+export const COMMON_FLAGS: ParameterSpec[] = [
+  { name: "json", description: "Print the result as JSON" },
+  { name: "cwd", short: "C", type: "string", value: "DIR", description: "Work as if started in this folder" },
+  { name: "verbose", description: "Show where an error came from" },
+  { name: "help", short: "h", description: "Show help" },
+];
+
 const IS: Record<string, (value: unknown) => boolean> = {
   string: (value) => typeof value === "string",
   integer: Number.isSafeInteger,
@@ -60,6 +68,17 @@ const IS: Record<string, (value: unknown) => boolean> = {
   boolean: (value) => typeof value === "boolean",
 };
 const WANTS = { string: "text", integer: "a whole number", number: "a number", boolean: "true or false" };
+
+/** Why a declaration that fits its schema could still not be used. */
+export function faultOf(spec: CommandSpec): string | undefined {
+  const all = parametersOf({ ...spec, flags: [...spec.flags ?? [], ...COMMON_FLAGS] });
+  const names = all.flatMap(({ name, short }) => short ? [name, `-${short}`] : name);
+  const twice = names.find((name, i) => names.indexOf(name) < i);
+  if (twice) return `"${twice}" is declared twice, or is a flag that every command has`;
+  if (spec.args?.slice(0, -1).some(({ variadic }) => variadic)) return "only the last of its args can be variadic";
+  const odd = all.find(({ type, default: value }) => value !== undefined && !IS[type](value));
+  return odd && `the default of "${odd.name}" must be ${WANTS[odd.type]}, or its type must change`;
+}
 
 /** The values that the handler gets: checked, with defaults, and with a list for every variadic parameter. */
 export function checkArgs(spec: CommandSpec, given: Record<string, unknown>): Record<string, unknown> {

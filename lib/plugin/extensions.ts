@@ -41,8 +41,8 @@ function toolsOf(host: PluginHost, plugin: LoadedPlugin): AgentTool[] {
     asks: foreign,
     run: (input, scope) =>
       watched(plugin, scope, TOOL_SECONDS, async (caller) => {
-        const { text = "Done.", exitCode } = await host.runCommand(command, input, caller, FOR_THE_MODEL);
-        return { text, isError: exitCode !== 0 };
+        const { text, exitCode } = await host.runCommand(command, input, caller, FOR_THE_MODEL);
+        return { text: text || "Done.", isError: exitCode !== 0 };
       }),
   }));
   return [...declared, ...fromCommands];

@@ -11,7 +11,7 @@ import { checkArgs, type CommandSpec, firstWords } from "./command.ts";
 import { type Added, checkConsent, type Custom, findCustom, mustBeFree, readManifest } from "./custom.ts";
 import { expandGrant, type Grant, ownFolders, workerPermissions } from "./grant.ts";
 import { type Manifest, sectionSchema } from "./manifest.ts";
-import type { CommandResult, Requests } from "./sandbox.ts";
+import type { Answered, Requests } from "./sandbox.ts";
 import { type Call, type Caller, contextFor } from "./services.ts";
 import { PluginWorker } from "./worker.ts";
 
@@ -44,6 +44,9 @@ export interface LoadedPlugin extends Source {
   /** Settled once the consent has been checked. */
   consent?: Promise<void>;
 }
+
+/** A command's data, or else its text. */
+export type CommandResult = Omit<Answered, "json"> & { data?: unknown };
 
 export interface HostOptions {
   /** Folders of further plugins. */
@@ -139,7 +142,9 @@ export class PluginHost {
       throw new JigError("config", `"${name}" belongs to the plugin ${owner.name}, which the settings turn off.`);
     }
     const args = checkArgs(owner.commands!.find(isIt)!, given);
-    return await this.call(plugin, caller, "command", [name, args], view && { ...view, args }) as CommandResult;
+    const answer = await this.call(plugin, caller, "command", [name, args], view && { ...view, args });
+    const { json, ...rest } = answer as Answered;
+    return json === undefined ? rest : { ...rest, data: JSON.parse(json) };
   }
 
   /** The handler gets `args`, the context, and then `more`. */

@@ -8,12 +8,20 @@ const NODE_MODULES =
   ("assert buffer crypto dns events fs http https net os path perf_hooks querystring readline sqlite stream " +
     "string_decoder timers tls url util zlib").split(" ");
 
+const PROCESS_WIDE = "binding _linkedBinding dlopen chdir exit reallyExit abort kill _kill umask".split(" ");
+
 function isAllowedBuiltin(name: string): boolean {
   return NODE_MODULES.includes(name.replace(/^node:/, "").split("/")[0]);
 }
 
-function refuse(what: string): never {
-  throw new Error(`plugins cannot ${what}. A plugin ships with all the code that it needs.`);
+function refuse(what: string, advice = ""): never {
+  throw new Error(`plugins cannot ${what}.${advice && ` ${advice}`}`);
+}
+
+function refuseImport(name: string): never {
+  if (name === "jig") refuse("import code from jig", "Write `import type`: all else comes in the context.");
+  const advice = isAllowedBuiltin(name) ? `Write node:${name}.` : "Bundle what it needs into its own folder.";
+  return refuse(`import ${name}`, advice);
 }
 
 /** `folder` is the plugin's own, as a URL that ends with a slash. */
@@ -22,39 +30,22 @@ export function guardImports(folder: string): void {
     resolve(specifier, context, next) {
       const url = URL.parse(specifier, /^\.{0,2}\//.test(specifier) ? context.parentURL : undefined);
       const isOwn = url?.href.startsWith(folder) && !/%2f/i.test(url.pathname.slice(new URL(folder).pathname.length));
-      if (!isOwn && !(specifier.startsWith("node:") && isAllowedBuiltin(specifier))) refuse(`import ${specifier}`);
+      if (!isOwn && !(specifier.startsWith("node:") && isAllowedBuiltin(specifier))) refuseImport(specifier);
       return next(specifier, context);
     },
+    // Without a hook of this kind, the runtime gives its own verdict on a static import before `resolve` can.
+    load: (url, context, next) => next(url, context),
   });
 
   const replace = (holder: object, name: string, value: unknown): void =>
     void Object.defineProperty(holder, name, { value, writable: false, configurable: false });
   const builtin = process.getBuiltinModule;
-  replace(
-    process,
-    "getBuiltinModule",
-    (name: string) => isAllowedBuiltin(name) ? builtin(name) : refuse(`import ${name}`),
-  );
+  replace(process, "getBuiltinModule", (name: string) => isAllowedBuiltin(name) ? builtin(name) : refuseImport(name));
   // A nested worker would start without this guard.
   replace(globalThis, "Worker", function () {
     refuse("start workers but through context.parallel");
   });
-  for (
-    const name of [
-      "binding",
-      "_linkedBinding",
-      "dlopen",
-      "chdir",
-      "exit",
-      "reallyExit",
-      "abort",
-      "kill",
-      "_kill",
-      "umask",
-    ]
-  ) {
-    replace(process, name, () => refuse(`use process.${name}`));
-  }
+  for (const name of PROCESS_WIDE) replace(process, name, () => refuse(`use process.${name}`));
   for (const name of ["stdin", "stdout", "stderr"]) {
     Object.defineProperty(process, name, { get: () => refuse(`use process.${name}`), configurable: false });
   }

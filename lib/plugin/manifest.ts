@@ -3,7 +3,7 @@ import { JigError } from "../../plugins/_kit/error.ts";
 import { listOf, mapOf, object, parseChecked, TEXT } from "../config/settings.ts";
 import { HOOK_EVENTS, type HookEvent } from "../hook/hook.ts";
 import { type Effect, type JsonSchema, TOOL_NAME, type ToolSpec } from "../tool.ts";
-import type { CommandSpec } from "./command.ts";
+import { type CommandSpec, faultOf } from "./command.ts";
 
 const API_VERSION = 1;
 
@@ -84,11 +84,19 @@ export interface Manifest {
   provides?: { commands: true; listed_if?: string[] };
 }
 
+function like(pattern: string, wants: string): JsonSchema {
+  return { ...TEXT, pattern: `^(?:${pattern})$`, wants };
+}
+
 const FLAG = { type: "boolean" };
 const SECONDS = { type: "number", exclusiveMinimum: 0, maximum: 86_400 };
 const EFFECT = { enum: ["none", "read", "write", "run", "net"] };
-const WORD = { ...TEXT, pattern: "^[a-z][a-z0-9-]*$" };
-const WORDS = { ...TEXT, pattern: "^[a-z][a-z0-9-]*( [a-z][a-z0-9-]*)*$" };
+const WORD = like("[a-z][a-z0-9-]*", 'a lower-case letter, and then letters, digits and "-"');
+const WORDS = like("[a-z][a-z0-9-]*( [a-z][a-z0-9-]*)*", 'words of lower-case letters, digits and "-"');
+const PATHS = listOf(like("[/~$].*", "a path that starts with /, ~ or a variable such as $PROJECT"));
+const HOST = like("(?!.*[/@\\s]).+", "a host such as api.example.com, with no scheme or path, or *");
+const SERVICES = ["permits", "tools", "agent", "conversation", "terminal", "model", "sessions", "config"];
+const REGEX = { ...TEXT, format: "regex" };
 const PARAMETER = object({
   name: WORD,
   description: TEXT,
@@ -97,9 +105,9 @@ const PARAMETER = object({
   variadic: FLAG,
   choices: listOf(TEXT),
   default: { type: ["string", "number", "boolean"] },
-  short: { ...TEXT, pattern: "^[A-Za-z]$" },
+  short: like("[A-Za-z]", "one letter"),
   value: TEXT,
-  complete: { ...TEXT, pattern: "^(files|folders|command:.+)$" },
+  complete: like("files|folders|command:.+", "files, folders or command:NAME"),
 }, { required: ["name"] });
 
 export const MANIFEST_SCHEMA: JsonSchema = object({
@@ -108,18 +116,15 @@ export const MANIFEST_SCHEMA: JsonSchema = object({
   api: { type: "integer", minimum: 1 },
   group: TEXT,
   permissions: object({
-    read: listOf(TEXT),
-    write: listOf(TEXT),
-    net: listOf(TEXT),
+    read: PATHS,
+    write: PATHS,
+    net: listOf(HOST),
     env: listOf(TEXT),
     run: listOf(TEXT),
-    host: listOf({
-      ...TEXT,
-      pattern: "^(permits|tools|agent|conversation|terminal|model|sessions|config|command:.+)$",
-    }),
+    host: listOf(like(`${SERVICES.join("|")}|command:.+`, `one of ${SERVICES.join(", ")} or command:NAME`)),
   }),
-  provides: object({ commands: { enum: [true] }, listed_if: listOf(TEXT) }, { required: ["commands"] }),
-  trust: listOf(object({ files: listOf(TEXT), runs: TEXT, anywhere: FLAG }, { required: ["files"] })),
+  provides: object({ commands: { enum: [true] }, listed_if: PATHS }, { required: ["commands"] }),
+  trust: listOf(object({ files: listOf(TEXT), runs: REGEX, anywhere: FLAG }, { required: ["files"] })),
   slash: listOf(object({ name: WORD, description: TEXT }, { required: ["name", "description"] })),
   cache_completions: FLAG,
   settings: mapOf({ type: "object" }),
@@ -135,7 +140,7 @@ export const MANIFEST_SCHEMA: JsonSchema = object({
     tool: object({ effect: EFFECT, deferred: FLAG }, { required: ["effect"] }),
   }, { required: ["name", "description"] })),
   tools: listOf(object({
-    name: { ...TEXT, pattern: TOOL_NAME.source },
+    name: like(TOOL_NAME.source, 'up to 64 letters, digits, "_" and "-"'),
     description: TEXT,
     parameters: { type: "object" },
     effect: EFFECT,
@@ -148,7 +153,7 @@ export const MANIFEST_SCHEMA: JsonSchema = object({
   events: listOf(object({
     name: { enum: HOOK_EVENTS },
     mode: { enum: ["observe", "modify"] },
-    matcher: { ...TEXT, format: "regex" },
+    matcher: REGEX,
     effects: listOf(EFFECT),
     when: object({ files: listOf(TEXT), notes: FLAG, settings: FLAG }, { minProperties: 1 }),
     on_error: { enum: ["block", "continue"] },
@@ -162,7 +167,12 @@ export async function parseManifest(text: string, path: string): Promise<Manifes
   if (Number(api) > API_VERSION) {
     throw new JigError("plugin", `${path}: "api" is ${api}, but this jig knows only ${API_VERSION}. Upgrade jig.`);
   }
-  return await parseChecked<Manifest>(text, path, MANIFEST_SCHEMA);
+  const manifest = await parseChecked<Manifest>(text, path, MANIFEST_SCHEMA);
+  for (const command of manifest.commands ?? []) {
+    const fault = faultOf(command);
+    if (fault) throw new JigError("plugin", `${path}: in the command "${command.name}", ${fault}.`);
+  }
+  return manifest;
 }
 
 /** The schema of a plugin's section of `config.yaml`. */

@@ -6,9 +6,9 @@ import { Channel } from "./channel.ts";
 
 export type Registry = Record<string, () => Promise<{ default: Plugin<never> }>>;
 
-/** What a command gives the host: its data, or else its text. */
-export interface CommandResult {
-  data?: unknown;
+/** What a command gives the host: its data as JSON, or else its text. */
+export interface Answered {
+  json?: string;
   text?: string;
   exitCode: number;
 }
@@ -19,7 +19,7 @@ export type Code = { builtin: string } | { url: string };
 /** What the host can ask of a worker. */
 export interface Requests {
   ping(): void;
-  command(name: string, args: object, context: AgentContext<never>, view?: View): Promise<CommandResult>;
+  command(name: string, args: object, context: AgentContext<never>, view?: View): Promise<Answered>;
   tool(name: string, input: object, context: AgentContext<never>): unknown;
   providedTool(name: string, input: object, context: AgentContext<never>): unknown;
   preview(name: string, input: object, context: AgentContext<never>): unknown;
@@ -34,15 +34,26 @@ function requestsOf({ commands, tools, events, provider, providedTool, tasks }: 
     if (handler) return handler;
     throw new Error(`its manifest declares ${what}, but its code has no handler for it.`);
   };
+  const withRun = <T extends { run: unknown }>(handler: T | undefined, what: string): T => {
+    if (typeof need(handler, what).run === "function") return handler!;
+    throw new Error(`the handler for ${what} must be an object with a function \`run\`.`);
+  };
   return {
     ping() {},
     async command(name, args, context, view) {
-      const handler = need(commands?.[name], `the command "${name}"`);
+      const handler = withRun(commands?.[name], `the command "${name}"`);
       const data = await handler.run(args, context);
       const exitCode = handler.exitCode?.(data) ?? 0;
-      return view ? { text: await handler.render?.(data, view), exitCode } : { data, exitCode };
+      if (!(Number.isInteger(exitCode) && exitCode >= 0 && exitCode < 256)) {
+        throw new Error(`the exitCode of "${name}" must give a number from 0 to 255, not ${Deno.inspect(exitCode)}.`);
+      }
+      // As JSON, so that a script gets just what `--json` prints.
+      if (!view) return { json: JSON.stringify(data), exitCode };
+      const text = await handler.render?.(data, view) ?? "";
+      if (typeof text !== "string") throw new Error(`the render of "${name}" must give a string.`);
+      return { text, exitCode };
     },
-    tool: (name, input, context) => need(tools?.[name], `the tool ${name}`).run(input, context),
+    tool: (name, input, context) => withRun(tools?.[name], `the tool ${name}`).run(input, context),
     providedTool: (name, input, context) => need(providedTool, "tools at run time")(name, input, context),
     preview: (name, input, context) => tools?.[name]?.preview?.(input, context),
     event: (name, payload, context) => need(events?.[name], `the event ${name}`)(payload, context),

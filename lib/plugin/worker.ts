@@ -28,7 +28,7 @@ export class PluginWorker {
     try {
       return await (this.#live ??= this.#start()).channel.call(this.#setup.code, request, ...args);
     } catch (error) {
-      throw error instanceof JigError ? error : explain(this.#setup.name, error);
+      throw error instanceof JigError ? error : explain(this.#setup, error);
     }
   }
 
@@ -85,9 +85,19 @@ export function missingGrant(plugin: string, wish: string, field: string): JigEr
   return new JigError("grant", `Plugin ${plugin} tried to ${wish}, which its manifest does not grant (${field}).`);
 }
 
-function explain(plugin: string, error: unknown): JigError {
+/** Where in a plugin's own files an error was thrown, for its author. */
+function placeOf(error: unknown, code: Code): string {
+  const folder = "url" in code && new URL(".", code.url).href;
+  const place = folder && /^[^\s)]+:\d+:\d+/.exec(Object(error).stack?.split(folder)[1] ?? "")?.[0];
+  return place && !messageOf(error).includes(folder) ? ` (at ${place})` : "";
+}
+
+function explain({ name: plugin, code }: WorkerSetup, error: unknown): JigError {
   const [, access, target] = /Requires (\w+) access(?: to "(.*)")?/.exec(messageOf(error)) ?? [];
-  if (!access) return new JigError("plugin", `Plugin ${plugin} failed: ${messageOf(error)}`, { cause: error });
+  if (!access) {
+    const cause = messageOf(error).replace(/^Error: /, "");
+    return new JigError("plugin", `Plugin ${plugin} failed: ${cause}${placeOf(error, code)}`, { cause: error });
+  }
   const verbs: Record<string, string> = { read: "read", write: "write", net: "reach", env: "read the variable" };
   if (access in verbs) {
     return missingGrant(plugin, `${verbs[access]} ${target ?? "everything"}`, `permissions.${access}`);

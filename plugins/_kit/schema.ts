@@ -30,6 +30,10 @@ function describe(fault: OutputUnit, root: JsonSchema, errors: OutputUnit[]): st
   if (fault.keyword === "enum" && Array.isArray(schema.enum)) {
     return `${name} must be one of ${schema.enum.join(", ")}.`;
   }
+  // `wants` is jig's own keyword: a pattern in words.
+  if (fault.keyword === "pattern") {
+    return `${name} must ${schema.wants ? `be ${schema.wants}` : `match ${schema.pattern}`}.`;
+  }
   return `${name} is not valid: ${fault.error}`;
 }
 

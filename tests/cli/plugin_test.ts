@@ -33,7 +33,7 @@ Deno.test("a new plugin is typed and tested, and once added has help, completion
   await box.json("plugin", "disable", "my-greeter");
   assert.match((await box.jig("my-greeter")).stderr, /settings turn off/);
   await box.json("plugin", "enable", "my-greeter");
-  await box.json("plugin", "rm", "my-greeter");
+  assert.deepEqual((await box.json("plugin", "rm", "my-greeter")).settings, { greeting: "你好", enabled: true });
   assert.deepEqual([(await box.jig("my-greeter")).code, await box.json("config"), [
     ...Deno.readDirSync(`${box.data}/added`),
   ]], [2, { version: 1 }, []]);
@@ -111,4 +111,61 @@ Deno.test("an added plugin's run-time names are listed and completed, and trust 
   assert.deepEqual([(await box.jig("sweep")).code, await box.json("hi")], [7, false]);
   assert.deepEqual([(await box.json("trust")).covers, await box.json("hi")], [["what runs in Chores"], true]);
   assert.equal(await box.write({ Chores: "mop" }).json("hi"), false);
+});
+
+Deno.test("an author's slip in the code is named, with its place", async () => {
+  using box = sandbox(HI);
+  await box.json("plugin", "add", "hi", "--yes", "--dev");
+  for (
+    const [handler, expected, top = ""] of [
+      ["{ run: (args) => args.a.b }", /reading 'b'\) \(at mod\.ts:2:\d+\)$/],
+      ["() => 1", /must be an object with a function `run`/],
+      ["{ run: () => 1, render: () => ({}) }", /the render of "hi" must give a string/],
+      ["{ run: () => 1, exitCode: () => 'x' }", /the exitCode of "hi" must give a number from 0 to 255, not "x"/],
+      ["{ run: () => JigError }", /Write `import type`/, 'import { JigError } from "jig";'],
+      ["{ run: () => fs }", /Write node:fs\./, 'import fs from "fs";'],
+    ]
+  ) {
+    const { code, stderr } = await box.write({
+      "hi/mod.ts": `${top}\nexport default { commands: { hi: ${handler} } };`,
+    })
+      .jig("hi");
+    assert.equal(code, 1);
+    assert.match(stderr, /^jig: Plugin hi failed: /);
+    assert.match(stderr.trim(), expected);
+  }
+});
+
+Deno.test("a manifest that could not work is refused when it is added", async () => {
+  using box = sandbox(HI);
+  const withCommand = (more) => manifest().replace("description: Test }", `description: Test, ${more} }`);
+  for (
+    const [text, expected] of [
+      [manifest("permissions: { net: ['https://example.com/v1'] }"), /"permissions.net.0" must be a host such as/],
+      [manifest("permissions: { read: [notes] }"), /"permissions.read.0" must be a path that starts with/],
+      [manifest("permissions: { host: [net] }"), /"permissions.host.0" must be one of permits, /],
+      [withCommand("flags: [{ name: host, short: h }]"), /"-h" is declared twice, or is a flag that every command/],
+      [withCommand("args: [{ name: a, variadic: true }, { name: b }]"), /only the last of its args can be variadic/],
+      [withCommand("flags: [{ name: size, default: 3 }]"), /the default of "size" must be true or false/],
+    ]
+  ) {
+    const { code, stderr } = await box.write({ "hi/plugin.yaml": text }).jig("plugin", "add", "hi", "--yes");
+    assert.equal(code, 1);
+    assert.match(stderr, expected);
+  }
+});
+
+Deno.test("a command that lends a plugin full authority is shown as that, and a bounded one is not", async () => {
+  using box = sandbox(HI);
+  for (const [command, full] of [["schedule add", true], ["s*", true], ["todo list", false], ["report", false]]) {
+    box.write({ "hi/plugin.yaml": manifest(`permissions: { host: ["command:${command}"] }`) });
+    assert.equal((await box.jig("plugin", "add", "hi")).stderr.includes("all that you can do"), full, command);
+  }
+});
+
+Deno.test("adding a plugin says at once if its code cannot be loaded", async () => {
+  using box = sandbox({ ...HI, "hi/mod.ts": "export default {" });
+  const { code, stderr } = await box.jig("plugin", "add", "hi", "--yes");
+  assert.equal(code, 0);
+  assert.match(stderr, /Plugin hi failed: [^]*mod\.ts:1/);
 });

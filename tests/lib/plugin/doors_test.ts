@@ -100,3 +100,20 @@ Deno.test("the import guard holds by itself, with reading wide open", async () =
   }, 'import own from "./own.ts"; import type { Plugin } from "jig";');
   assert.deepEqual(allowed, { own: { value: ["own", "own", "b"] } });
 });
+
+Deno.test("a package or a URL that a plugin imports is refused without being asked for", async () => {
+  const asked = [];
+  await using registry = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, ({ url }) => {
+    asked.push(url);
+    return new Response("", { status: 404 });
+  });
+  using box = sandbox();
+  const url = box.env.NPM_CONFIG_REGISTRY = box.env.JSR_URL = `http://127.0.0.1:${registry.addr.port}/`;
+  for (const name of ["npm:not-there", "jsr:@not/there", `${url}mod.ts`]) {
+    assert.equal(
+      await tried(box, "{}", {}, `import code from "${name}"; console.log(code);`),
+      `jig: Plugin p failed: plugins cannot import ${name}. Bundle what it needs into its own folder.\n`,
+    );
+  }
+  assert.deepEqual(asked, []);
+});

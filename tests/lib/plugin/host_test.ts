@@ -44,7 +44,7 @@ Deno.test("a plugin that oversteps is named with the grant that it lacks, and th
       [`Deno.exit(3)`, "Plugin probe failed: plugins cannot use Deno.exit."],
       [`return (await Deno.permissions.request({ name: "read" })).state === "granted"`, "false"],
     ]
-  ) assert.equal(await t.run(code), expected);
+  ) assert.equal((await t.run(code)).replace(/ \(at mod\.ts:.*/, ""), expected);
   assert.match(
     await t.run(`new Deno.Command("touch", { args: ["made"] }).outputSync()`),
     /^Plugin probe tried to .*does not grant/,
@@ -83,7 +83,7 @@ Deno.test("a plugin can use what it declared, and its own folders; a project's s
 
 Deno.test("a plugin that throws, crashes or hangs gives one message naming it, and works again afterwards", async () => {
   await using t = await probing("", probe("", 2));
-  assert.equal(await t.run(`throw new Error("Bang.")`), "Plugin probe failed: Bang.");
+  assert.match(await t.run(`throw new Error("Bang.")`), /^Plugin probe failed: Bang\. \(at mod\.ts:2:\d+\)$/);
   assert.equal(await t.run(`throw Object.assign(new Error("No such thing."), { kind: "missing" })`), "No such thing.");
   assert.equal(
     await t.run(`setTimeout(() => { throw new Error("Late.") }); await new Promise(() => {})`),
@@ -159,7 +159,7 @@ Deno.test("handlers change what they declared; rules judge the final input, and 
   }]);
   assert.deepEqual(results.map(({ content }) => content), [
     "Not run. `touch made` is denied by the rule Bash(touch:*).",
-    "Not run. Plugin notes failed: Bang.",
+    "Not run. Plugin notes failed: Bang. (at mod.ts:6:53)",
     "hi",
   ]);
   assert.match(t.model.requests[0].body.messages[0].content, /\n\nBe brief\.$/);
