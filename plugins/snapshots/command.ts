@@ -14,7 +14,7 @@ export interface Args {
   force?: boolean;
 }
 
-export type Data = Outcome | { session: string; prompts: Omit<Prompt, "at">[] };
+export type Data = Outcome | { sessionId: string; prompts: Omit<Prompt, "at">[] };
 
 export async function run(args: Args, context: Context<Settings>): Promise<Data> {
   if (args.keep && args.force) throw new JigError("usage", "Give --keep or --force, not both.");
@@ -33,7 +33,7 @@ export async function run(args: Args, context: Context<Settings>): Promise<Data>
   };
   if (args.redo) return await redo(trip);
   if (args.prompts !== undefined) return await rewind(trip, args.prompts, args.only);
-  return { session, prompts: promptsOf(messages).map(({ at: _, ...prompt }) => prompt) };
+  return { sessionId: session, prompts: promptsOf(messages).map(({ at: _, ...prompt }) => prompt) };
 }
 
 async function askAbout(edited: string[], { io, terminal }: Context<Settings>): Promise<Choice> {

@@ -10,7 +10,7 @@ export function names(paths: string[]): string {
   return paths.slice(0, MAX_NAMES).map((path) => oneLine(path)).join(", ") + more;
 }
 
-export function describe({ prompt, messages, restored, deleted, kept, failed }: Outcome): string {
+export function describe({ prompt, messages, restored, deleted, kept, skipped, failed }: Outcome): string {
   const where = prompt === undefined ? "Redone" : `Back to before "${oneLine(prompt, 50)}"`;
   const moved = messages ? `: ${count(messages, "message")} ${prompt === undefined ? "back" : "set aside"}` : "";
   return [
@@ -19,6 +19,7 @@ export function describe({ prompt, messages, restored, deleted, kept, failed }: 
     deleted.length && `Deleted ${names(deleted)}.`,
     kept.length && `Kept your edits to ${names(kept)}.`,
     !restored.length && !deleted.length && "No file was changed.",
+    skipped.length && `Not taken back, since no snapshot holds what was there before: ${names(skipped)}.`,
     ...failed.map(({ path, reason }) => oneLine(`Could not restore ${path}: ${reason}.`)),
   ].filter(Boolean).join("\n");
 }

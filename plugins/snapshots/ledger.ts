@@ -15,6 +15,8 @@ export interface Step {
   paths?: string[];
   /** Files that it changed, but that `before` had left out. */
   unsaved?: string[];
+  /** Set for a redo, which also brings back the user's edits that a rewind overwrote. */
+  redo?: true;
 }
 
 export interface Rewind {

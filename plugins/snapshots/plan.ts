@@ -11,7 +11,7 @@ export interface Restore {
   edited: boolean;
 }
 
-/** `unsure` marks a change that may be the user's, because nobody saw its call end. */
+/** `unsure` marks a change that may be the user's, because nobody saw its call end or because a redo made it. */
 export type Change = FileChange & { unsure?: boolean };
 
 /** A file is the agent's alone if its content is one that the changes made out of the content to go back to. */
@@ -35,8 +35,9 @@ export async function plan(shadow: Shadow, steps: Step[], scan: () => Promise<st
         : steps.slice(i + 1).find(({ paths }) => !paths)?.before ?? await scan());
     const all = await shadow.diff(step.before, after);
     const seen = step.paths ? all : await withoutUnignored(shadow, all);
-    const saved = seen.filter(({ path }) => !step.unsaved?.includes(path));
-    changes.push(saved.map((change) => ({ ...change, unsure: !step.after })));
+    const unsaved = new Set(step.unsaved);
+    const saved = seen.filter(({ path }) => !unsaved.has(path));
+    changes.push(saved.map((change) => ({ ...change, unsure: !step.after || step.redo })));
   }
   const tree = await snapshotFiles(shadow, [...new Set(changes.flat().map(({ path }) => path))]);
   const now = new Map((await shadow.diff(EMPTY_TREE, tree)).map(({ path, after }) => [path, after]));
@@ -44,7 +45,7 @@ export async function plan(shadow: Shadow, steps: Step[], scan: () => Promise<st
 }
 
 /** A file that a changed `.gitignore` brought to light only looks new, and going back must not delete it. */
-async function withoutUnignored(shadow: Shadow, changes: FileChange[]): Promise<FileChange[]> {
+export async function withoutUnignored(shadow: Shadow, changes: FileChange[]): Promise<FileChange[]> {
   let kept = changes;
   for (const { path: file, before } of changes) {
     if (!before || !`/${file}`.endsWith("/.gitignore")) continue;

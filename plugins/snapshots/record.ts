@@ -2,17 +2,20 @@
 import type { AgentContext, Context, HookPayload } from "jig";
 import { kindOf, messageOf } from "../_kit/error.ts";
 import { followLinks } from "../_kit/file.ts";
+import { notesOf } from "../_kit/notes.ts";
 import { isInside, locate, shorten } from "../_kit/path.ts";
+import { aborted } from "../_kit/promise.ts";
 import { randomId } from "../_kit/text.ts";
 import { ledgerOf, type Step } from "./ledger.ts";
 import { Shadow } from "./shadow.ts";
 import { type Scan, snapshotFiles, snapshotProject } from "./snapshot.ts";
+import { unsavedBetween } from "./unsaved.ts";
 
 export interface Settings {
   max_file_mib: number;
 }
 
-const running = new Map<string, { step: Step; leftOut: Scan["leftOut"] }>();
+const running = new Map<string, { step: Step; before: Scan }>();
 const warned = new Set<string>();
 /** Set once it is clear that trying again would only waste time. */
 let scansAreOff = false;
@@ -20,7 +23,8 @@ let scansAreOff = false;
 export async function scan(shadow: Shadow, context: Context<Settings>): Promise<Scan> {
   const { jig: { config, data, cache }, settings, warn } = context;
   const own = [config, data, cache].filter((path) => isInside(path, shadow.project));
-  const skip = own.map((path) => shorten(path, shadow.project));
+  // Teammates' worktrees are checkouts of their own, which an undo must not take apart.
+  const skip = [".worktrees", ...own.map((path) => shorten(path, shadow.project))];
   return await snapshotProject(shadow, { maxBytes: settings.max_file_mib * 1024 * 1024, skip, tell: warn });
 }
 
@@ -38,7 +42,9 @@ function pathsOf({ tool_name, tool_arguments }: HookPayload, context: AgentConte
 }
 
 async function take(shadow: Shadow, paths: string[] | undefined, context: AgentContext<Settings>): Promise<Scan> {
-  return paths ? { tree: await snapshotFiles(shadow, paths), leftOut: new Map() } : await scan(shadow, context);
+  return paths
+    ? { tree: await snapshotFiles(shadow, paths), leftOut: new Map(), fresh: [] }
+    : await scan(shadow, context);
 }
 
 function warnOnce(context: AgentContext<Settings>, text: string): void {
@@ -53,12 +59,14 @@ async function quietly(context: AgentContext<Settings>, work: Promise<void>): Pr
     scansAreOff ||= ["too_large", "no_program"].includes(kindOf(error));
     if (!signal.aborted) warnOnce(context, `No snapshot was taken, so undo will miss this: ${messageOf(error)}`);
   });
-  if (!signal.aborted) await Promise.race([done, new Promise((resolve) => signal.addEventListener("abort", resolve))]);
+  await Promise.race([done, aborted(signal)]);
 }
 
 const keyOf = ({ session_id, call_id }: HookPayload): string => `${session_id} ${call_id}`;
 
 export async function beforeCall(payload: HookPayload, context: AgentContext<Settings>): Promise<void> {
+  // What the user runs by hand, as with `!` in the chat, is their own edit.
+  if (payload.call_id?.startsWith("aside_")) return;
   const paths = pathsOf(payload, context);
   if (paths ? !paths.length : scansAreOff) return;
   if (!paths && isInside(context.home, context.project)) {
@@ -69,11 +77,11 @@ export async function beforeCall(payload: HookPayload, context: AgentContext<Set
     context,
     shadow.locked(async () => {
       // The note is what has the host send the event after the call.
-      if (!(await context.notes.read()).length) await context.notes.add({ version: 1 });
-      const { tree, leftOut } = await take(shadow, paths, context);
+      if (!(await context.notes.read()).length) await notesOf(context).add({});
+      const before = await take(shadow, paths, context);
       if (context.signal.aborted) return;
-      const step = { id: randomId(), time: new Date().toISOString(), before: tree, paths };
-      running.set(keyOf(payload), { step, leftOut });
+      const step = { id: randomId(), time: new Date().toISOString(), before: before.tree, paths };
+      running.set(keyOf(payload), { step, before });
       await ledgerOf(shadow, payload.root_session_id ?? payload.session_id).update(({ steps }) => steps.push(step));
     }),
   );
@@ -87,10 +95,10 @@ export async function afterCall(payload: HookPayload, context: AgentContext<Sett
   await quietly(
     context,
     shadow.locked(async () => {
-      const { tree, leftOut } = await take(shadow, step.paths, context);
-      const unsaved = [...begun.leftOut].filter(([path, stamp]) => leftOut.get(path) !== stamp).map(([path]) => path);
-      const done = { ...step, after: tree, unsaved: unsaved.length ? unsaved : undefined };
-      const kept = tree !== step.before || unsaved.length ? [done] : [];
+      const after = await take(shadow, step.paths, context);
+      const unsaved = await unsavedBetween(shadow, begun.before, after, Date.parse(step.time));
+      const done = { ...step, after: after.tree, unsaved: unsaved.length ? unsaved : undefined };
+      const kept = after.tree !== step.before || unsaved.length ? [done] : [];
       await ledgerOf(shadow, payload.root_session_id ?? payload.session_id).update((ledger) => {
         ledger.steps = ledger.steps.flatMap((other) => other.id === step.id ? kept : other);
       });

@@ -13,14 +13,23 @@ const SLOW_FROM = 5000;
 const PACK_FROM = 200;
 /** The time that git takes to write one pack grows with the square of its files. */
 const PACK_SIZE = 10_000;
+/** Listing what is ignored walks the project once more, so the list is kept for this long. */
+const IGNORED_MS = 60_000;
+/** How many ignored files and folders are watched for changes, the shallowest first. */
+const MAX_WATCHED = 1000;
 const ADD = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
 export const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 
 export interface Scan {
   tree: string;
-  /** The files that are too large or cannot be read, each with a stamp that changes when the file does. */
-  leftOut: Map<string, string>;
+  /** What is ignored, too large or unreadable, each with its {@link stampOf}. */
+  leftOut: Map<string, string | undefined>;
+  /** The files that the last snapshot did not have. */
+  fresh: string[];
 }
+
+/** By the project. */
+const ignoredLists = new Map<string, { paths: string[]; until: number }>();
 
 export function lstat(path: string): Deno.FileInfo | undefined {
   try {
@@ -28,6 +37,12 @@ export function lstat(path: string): Deno.FileInfo | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** It changes when a file does, and when a folder comes or goes. */
+export function stampOf(path: string): string | undefined {
+  const info = lstat(path);
+  return info && (info.isDirectory ? "folder" : `${info.size} ${info.mtime?.getTime()}`);
 }
 
 /** Whether a file or a link stands where one of the folders above `path` should be. */
@@ -62,28 +77,42 @@ export async function snapshotProject(shadow: Shadow, { maxBytes, skip, tell }: 
   const tooLarge = (limit: string): JigError =>
     new JigError("too_large", `${shadow.project} has over ${limit} that no .gitignore leaves out.`);
   const excludes = skip.map((folder) => `--exclude=/${folder.replace(/[*?[\\ ]/g, "\\$&")}/`);
-  const [known, fresh] = await Promise.all([
+  const [known, fresh, ignored] = await Promise.all([
     shadow.list(["diff-files", "--name-status", "-z"]),
     newFiles(shadow, "", excludes),
+    ignoredIn(shadow, excludes),
   ]);
   if (fresh.length > MAX_NEW_FILES) throw tooLarge(count(MAX_NEW_FILES, "file"));
   const named = (wanted: (status: string) => boolean): string[] =>
     known.filter((_, i) => i % 2 === 1 && wanted(known[i - 1]));
   const changed = named((status) => status !== "D");
-  const leftOut = new Map<string, string>();
+  if ([...known, ...fresh].some((path) => path.endsWith(".gitignore"))) ignoredLists.delete(shadow.project);
+  const leftOut = [...ignored];
   let bytes = 0;
   const add = new Set([...changed, ...fresh].filter((path) => {
     const info = lstat(`${shadow.project}/${path}`);
     if (!info?.isFile) return info?.isSymlink;
     const isKept = info.size <= maxBytes && isReadable(`${shadow.project}/${path}`, info);
     if (isKept) bytes += info.size;
-    else leftOut.set(path, `${info.size} ${info.mtime?.getTime()}`);
+    else leftOut.push(path);
     return isKept;
   }));
   if (bytes > MAX_NEW_GIB * 1024 ** 3) throw tooLarge(`${MAX_NEW_GIB} GiB`);
   if (add.size >= SLOW_FROM) tell(`Saving ${count(add.size, "file")} for undo. Later snapshots add only what changes.`);
   const drop = [...named((status) => status === "D"), ...changed.filter((path) => !add.has(path))];
-  return { tree: await update(shadow, [...add], drop), leftOut };
+  const stamps = new Map(leftOut.map((path) => [path, stampOf(`${shadow.project}/${path}`)]));
+  return { tree: await update(shadow, [...add], drop), leftOut: stamps, fresh };
+}
+
+/** A folder that is ignored as a whole is one entry, which ends with a slash. */
+async function ignoredIn(shadow: Shadow, excludes: string[]): Promise<string[]> {
+  const listed = ignoredLists.get(shadow.project);
+  if (listed && Date.now() < listed.until) return listed.paths;
+  const options = ["--others", "--ignored", "--directory", "--exclude-standard", "-z", ...excludes];
+  const depth = (path: string): number => path.split("/").length;
+  const paths = (await shadow.list(["ls-files", ...options])).sort((a, b) => depth(a) - depth(b)).slice(0, MAX_WATCHED);
+  ignoredLists.set(shadow.project, { paths, until: Date.now() + IGNORED_MS });
+  return paths;
 }
 
 /** The index's tree is remembered beside it, since asking git for it means reading the whole index again. */

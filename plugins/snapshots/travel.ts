@@ -24,7 +24,7 @@ export interface Trip {
 }
 
 export interface Outcome {
-  session: string;
+  sessionId: string;
   /** The earliest prompt that was taken back. */
   prompt?: string;
   /** How many messages left the conversation, or came back to it. */
@@ -33,6 +33,8 @@ export interface Outcome {
   deleted: string[];
   /** Edited by the user, and left so. */
   kept: string[];
+  /** Changed by a command, but no snapshot holds what was there before. */
+  skipped: string[];
   failed: Failure[];
 }
 
@@ -80,7 +82,7 @@ export async function redo(trip: Trip): Promise<Outcome> {
   const outcome = await move(trip, (steps) => steps.filter(({ id }) => id === undone.step), async () => {
     if (undone.hidden.length) await trip.setView([...trip.refs, ...undone.hidden]);
     await ledger.update(({ rewinds }) => rewinds.pop());
-  });
+  }, { redo: true });
   return { ...outcome, messages: undone.hidden.length };
 }
 
@@ -92,6 +94,7 @@ async function move(
   { context, session, choose }: Trip,
   pick: (steps: Step[]) => Step[],
   commit: (step: string | undefined) => Promise<void>,
+  marks: Pick<Step, "redo"> = {},
 ): Promise<Omit<Outcome, "messages">> {
   const shadow = new Shadow(context), ledger = ledgerOf(shadow, session);
   const pathsOf = (restores: Restore[]): string[] => restores.map(({ path }) => path);
@@ -112,16 +115,15 @@ async function move(
     const before = await snapshotFiles(shadow, paths);
     context.signal.throwIfAborted();
     await commit(go.length ? id : undefined);
-    const failed = [...new Set(steps.flatMap(({ unsaved = [] }) => unsaved))]
-      .map((path) => ({ path, reason: "it was too large for a snapshot, or could not be read" }));
+    const skipped = [...new Set(steps.flatMap(({ unsaved = [] }) => unsaved))], failed: Failure[] = [];
     if (go.length) {
-      await ledger.update(({ steps }) => steps.push({ id, time: new Date().toISOString(), before, paths }));
+      await ledger.update(({ steps }) => steps.push({ id, time: new Date().toISOString(), before, paths, ...marks }));
       failed.push(...await restore(shadow, go));
       const after = await snapshotFiles(shadow, paths);
       await ledger.update(({ steps }) => steps.find((step) => step.id === id)!.after = after);
     }
     const done = go.filter(({ path }) => !failed.some((failure) => failure.path === path));
     const [restored, deleted] = [done.filter(({ to }) => to), done.filter(({ to }) => !to)].map(pathsOf);
-    return { session, restored, deleted, kept: pathsOf(stay), failed };
+    return { sessionId: session, restored, deleted, kept: pathsOf(stay), skipped, failed };
   });
 }

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { pause } from "../../../plugins/_kit/promise.ts";
 import { restoresFor } from "../../../plugins/snapshots/plan.ts";
 import { rig, tools } from "../../support/agent.ts";
 import { startModel } from "../../support/model_server.ts";
@@ -74,6 +75,42 @@ Deno.test("the user's later edits are overwritten only when they say so, and red
   assert.equal(files(), "00U");
   await t.say("/redo");
   assert.equal(files(), "U1U");
+  assert.match(await answer(undefined), /^Not only the agent has changed a\./);
+});
+
+Deno.test("a file that a command moved in from where no snapshot reaches is not deleted", async () => {
+  await using t = await session({
+    ".gitignore": ".env\n",
+    ".env": "secret",
+    "~/thesis": "years",
+    old: "0",
+    "~/c": "c",
+  });
+  await pause(50);
+  await t.bash("mv .env env.txt; mv ~/thesis .; mv old new; cp -p ~/c copy");
+  assert.match(
+    await t.say("/undo"),
+    /Restored old\.\nDeleted copy, new\.\nNot taken back, .*: \.env, env\.txt, thesis\.$/,
+  );
+  assert.deepEqual(["env.txt", "thesis"].map(t.box.read), ["secret", "years"]);
+});
+
+Deno.test("an undo names the ignored files that a command changed or deleted, and no others", async () => {
+  await using t = await session({
+    ".gitignore": "*.local\ndist/\n",
+    "a.local": "a",
+    "deep/b.local": "b",
+    "deep/code": "",
+    "c.local": "c",
+    "dist/x": "x",
+  });
+  await t.bash("true");
+  t.box.write({ "c.local": "the user's" });
+  await t.bash("echo more >>a.local; rm -r deep/b.local dist");
+  assert.match(await t.say("/undo"), /No file was changed\.\nNot taken back, .*: a\.local, deep\/b\.local, dist\/\.$/);
+  t.box.write({ ".gitignore": "" });
+  await t.bash("echo 2 >c.local");
+  assert.match(await t.say("/undo"), /Restored c\.local\.$/);
 });
 
 Deno.test("what the user edits while a call waits for approval is not the agent's", async () => {
@@ -85,6 +122,15 @@ Deno.test("what the user edits while a call waits for approval is not the agent'
   await call;
   await t.say("/undo");
   assert.deepEqual([t.box.read("mine"), t.box.exists("made")], ["U", false]);
+});
+
+Deno.test("what the user's own command changes is not the agent's", async () => {
+  await using t = await session({ a: "0" });
+  await t.bash("printf 1 >a");
+  t.agent.send({ type: "call", tool: "Bash", input: { command: "printf U >a; printf U >notes" } });
+  await until(() => t.events.filter(({ type }) => type === "result").length === 2);
+  assert.match(await t.say("/undo keep"), /Kept your edits to a\./);
+  assert.deepEqual(["a", "notes"].map(t.box.read), ["U", "U"]);
 });
 
 Deno.test("git's folder, settings, filters and attributes play no part, and inner repositories are covered", async () => {
@@ -112,7 +158,7 @@ Deno.test("a file that no snapshot held is never deleted, and an ignored one tha
     big: "x".repeat(2000),
   });
   await t.step(["Write", { file_path: "b.local", content: "b" }], ["Bash", { command: ": >.gitignore; echo s >big" }]);
-  assert.match(await t.say("/undo"), /Restored \.gitignore\.\nDeleted b\.local\.\nCould not restore big: it was too/);
+  assert.match(await t.say("/undo"), /Restored \.gitignore\.\nDeleted b\.local\.\nNot taken back, .*: big\.$/);
   assert.deepEqual(["a.local", "big"].map(t.box.read), ["secret", "s\n"]);
 });
 
@@ -195,12 +241,13 @@ Deno.test("jig rewind lists, goes back and redoes in a stored session, whose sna
   assert.deepEqual([refused.code, box.read("a")], [1, "U"]);
   assert.match(refused.stderr, /--keep/);
   assert.deepEqual(await box.json("rewind", "2", "--force"), {
-    session: sessionId,
+    sessionId,
     prompt: "First",
     messages: 10,
     restored: ["a"],
     deleted: ["b"],
     kept: [],
+    skipped: [],
     failed: [],
   });
   assert.equal(box.read("a"), "0");

@@ -1,0 +1,22 @@
+// A plugin's entries in a conversation, as a stored format with a version.
+import type { AgentContext } from "jig";
+import { JigError } from "./error.ts";
+
+const VERSION = 1;
+
+export interface Notes<T> {
+  /** Oldest first. It refuses those of a newer jig. */
+  read(): Promise<T[]>;
+  add(note: T): Promise<void>;
+}
+
+export function notesOf<T extends object>({ notes }: Pick<AgentContext, "notes">): Notes<T> {
+  return {
+    async read() {
+      const stored = await notes.read() as (T & { version: number })[];
+      if (!stored.some(({ version }) => version > VERSION)) return stored;
+      throw new JigError("store", "This conversation was written by a newer jig. Upgrade jig.");
+    },
+    add: (note) => notes.add({ version: VERSION, ...note }),
+  };
+}
