@@ -1,8 +1,9 @@
 // One running language server: the files that it has been shown, and the errors that it finds in them.
 import type { Context } from "jig";
 import { readText } from "../_kit/file.ts";
+import { fileUri } from "../_kit/file_uri.ts";
 import { basename } from "../_kit/path.ts";
-import { within } from "../_kit/promise.ts";
+import { pause, within } from "../_kit/promise.ts";
 import { isRecord } from "../_kit/text.ts";
 import { connect, type Connection } from "./connection.ts";
 import { type Definition, languageOf } from "./presets.ts";
@@ -37,10 +38,6 @@ type Document = { text: string; version: number; published: PromiseWithResolvers
 /** The errors in a file, and those in other files that were not there before. */
 export type Findings = { own: Problem[]; others: Map<string, Problem[]> };
 
-function uriOf(path: string): string {
-  return `file://${path.split("/").map(encodeURIComponent).join("/")}`;
-}
-
 /** A file that is gone, huge or not text is none of a server's business. */
 function textOf(path: string): string | undefined {
   try {
@@ -72,7 +69,7 @@ export class LanguageServer {
   ): Promise<LanguageServer> {
     const { name, env, initialization = {} } = definition;
     const server = new LanguageServer(definition);
-    const workspaceFolders = [{ uri: uriOf(root), name: basename(root) }];
+    const workspaceFolders = [{ uri: fileUri(root), name: basename(root) }];
     // A server asks for its options under its own name, or for a part of them.
     const optionsFor = (section = name): unknown =>
       section.split(".").reduce<unknown>((part, key) => isRecord(part) ? part[key] : undefined, initialization) ??
@@ -92,7 +89,7 @@ export class LanguageServer {
         connection.request<{ capabilities?: Capabilities }>("initialize", {
           processId: null,
           clientInfo: { name: "jig" },
-          rootUri: uriOf(root),
+          rootUri: fileUri(root),
           workspaceFolders,
           capabilities: CAPABILITIES,
           initializationOptions: initialization,
@@ -134,7 +131,7 @@ export class LanguageServer {
       await document.published.promise;
       for (let seen = -1, tries = 0; seen !== this.#pushes && tries < MAX_TRIES; tries++) {
         seen = this.#pushes;
-        await new Promise((resolve) => setTimeout(resolve, QUIET_MS));
+        await pause(QUIET_MS);
       }
     }
     const others = known().filter((file) => file !== path).map((file) =>
@@ -160,7 +157,7 @@ export class LanguageServer {
   /** Gives the server the file as it is on disk. */
   #sync(path: string): Document | undefined {
     const { notify } = this.#connection;
-    const uri = uriOf(path), text = textOf(path), old = this.#open.get(path);
+    const uri = fileUri(path), text = textOf(path), old = this.#open.get(path);
     if (text === undefined) return void this.#close(path);
     if (old?.text === text) return old;
     const document = { text, version: (old?.version ?? 0) + 1, published: Promise.withResolvers<void>() };
@@ -180,7 +177,7 @@ export class LanguageServer {
 
   #close(path: string): void {
     if (!this.#open.delete(path)) return;
-    this.#connection.notify("textDocument/didClose", { textDocument: { uri: uriOf(path) } });
+    this.#connection.notify("textDocument/didClose", { textDocument: { uri: fileUri(path) } });
     this.#pulled.delete(path);
     this.#pushed.delete(path);
   }
@@ -199,13 +196,13 @@ export class LanguageServer {
         return true;
       } catch (error) {
         if (tries === MAX_TRIES || !TRY_AGAIN.includes(Object(error).code)) return this.#pulled.delete(path), true;
-        await new Promise((resolve) => setTimeout(resolve, QUIET_MS));
+        await pause(QUIET_MS);
       }
     }
   }
 
   async #ask(path: string): Promise<Problem[]> {
-    const params = { textDocument: { uri: uriOf(path) } };
+    const params = { textDocument: { uri: fileUri(path) } };
     return errorsOf(
       (await this.#connection.request<{ items?: Diagnostic[] }>("textDocument/diagnostic", params))?.items,
     );
@@ -216,7 +213,7 @@ export class LanguageServer {
       ["syntacticDiagnosticsSync", "semanticDiagnosticsSync"].map((kind) =>
         this.#connection.request<{ body?: TsDiagnostic[] }>("workspace/executeCommand", {
           command: TSSERVER,
-          arguments: [kind, { file: uriOf(path) }],
+          arguments: [kind, { file: fileUri(path) }],
         })
       ),
     );

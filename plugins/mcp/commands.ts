@@ -1,8 +1,10 @@
 import type { CommandHandler, Context as AnyContext } from "jig";
 import { plain } from "../_kit/controls.ts";
 import { JigError } from "../_kit/error.ts";
+import { isInside, locate, shorten } from "../_kit/path.ts";
 import { within } from "../_kit/promise.ts";
 import { splitWords } from "../_kit/words.ts";
+import { changeProjectFile, PROJECT_FILE } from "./project_file.ts";
 import { Server } from "./server.ts";
 import {
   type Entry,
@@ -20,6 +22,7 @@ import { signInStore } from "./tokens.ts";
 
 /** Longer than connecting and listing may take together. */
 const TRY_MS = 65_000;
+const TRUST_AGAIN = `${PROJECT_FILE} has changed. Review it, then run \`jig trust\`.`;
 
 type Context = AnyContext<Settings>;
 type AddArgs = {
@@ -28,6 +31,8 @@ type AddArgs = {
   env: string[];
   header: string[];
   transport?: string;
+  roots: boolean;
+  project: boolean;
   "no-check": boolean;
 };
 
@@ -51,7 +56,8 @@ function pairs(flag: string, given: string[], form: RegExp, example: string): Re
   return entries.length ? Object.fromEntries(entries) : undefined;
 }
 
-async function add(args: AddArgs, context: Context): Promise<Status> {
+/** The entry as it is stored. */
+function entryFor(args: AddArgs, context: Context): object {
   const { name, command, transport } = args;
   // A whole command line may come in one pair of quotes.
   const [first, ...rest] = command.length === 1 && /^[\w-]+ /.test(command[0])
@@ -69,30 +75,55 @@ async function add(args: AddArgs, context: Context): Promise<Status> {
   if (isUrl ? env || rest.length : headers) {
     throw new JigError("usage", isUrl ? "A URL takes neither arguments nor --env." : "--header is for a URL.");
   }
-  // The server will be started from other folders too.
-  const anchored = (word: string): string =>
-    /^\.\.?\//.test(word) ? `${context.cwd}/${word.replace(/^\.\//, "")}` : word;
-  const given = JSON.parse(JSON.stringify(
-    isUrl
-      ? { type: transport, url: first, headers }
-      : { command: anchored(first), args: rest.length ? rest.map(anchored) : undefined, env },
-  ));
-  const entry: Entry = { name, source: "user", config: parseServer(given) };
-  if (Object.hasOwn(await context.config.get(SERVERS_KEY) ?? {}, name)) {
+  // The user's server will be started in other projects too, and the project's in other people's copies of it.
+  const anchored = (word: string): string => {
+    if (!/^\.\.?\//.test(word)) return word;
+    const path = locate(word, context);
+    return args.project && isInside(path, context.project) ? `./${shorten(path, context.project)}` : path;
+  };
+  // Other programs that read the project's file need the type of a URL.
+  const place = isUrl
+    ? { type: transport ?? (args.project ? "http" : undefined), url: first, headers }
+    : { command: anchored(first), args: rest.length ? rest.map(anchored) : undefined, env };
+  return JSON.parse(JSON.stringify({ ...place, roots: args.roots || undefined }));
+}
+
+async function add(args: AddArgs, context: Context): Promise<Status> {
+  const { name, project } = args, given = entryFor(args, context);
+  const entry: Entry = { name, source: project ? "project" : "user", config: parseServer(given) };
+  const mustBeNew = (servers: object): void => {
+    if (!Object.hasOwn(servers, name)) return;
     throw new JigError("mcp", `There is an MCP server "${name}" already. To replace it, run \`jig mcp rm\` first.`);
+  };
+  if (project) {
+    await changeProjectFile(context, (servers) => (mustBeNew(servers), servers[name] = given));
+    context.warn(TRUST_AGAIN);
+  } else {
+    mustBeNew(await context.config.get(SERVERS_KEY) ?? {});
+    await context.config.set([...SERVERS_KEY, name], given);
   }
-  await context.config.set([...SERVERS_KEY, name], given);
   if (args["no-check"]) return statusOf(entry);
   const status = await attempt(entry, context);
   if (status.error) context.warn(`${name} does not work yet. ${status.error}`);
   return status;
 }
 
-async function remove({ name }: { name: string }, context: Context): Promise<{ name: string }> {
+async function remove(
+  { name, project }: { name: string; project: boolean },
+  context: Context,
+): Promise<{ name: string }> {
   const { config } = context;
+  if (project) {
+    await changeProjectFile(context, (servers) => {
+      if (!Object.hasOwn(servers, name)) throw new JigError("mcp", `${PROJECT_FILE} has no server "${name}".`);
+      delete servers[name];
+    });
+    context.warn(TRUST_AGAIN);
+    return { name };
+  }
   if (!Object.hasOwn(await config.get(SERVERS_KEY) ?? {}, name)) {
     await serverNamed(name, context);
-    throw new JigError("mcp", `"${name}" belongs to the project. Take it out of .mcp.json or .jig/config.yaml.`);
+    throw new JigError("mcp", `"${name}" belongs to the project. Add --project, or take it out of .jig/config.yaml.`);
   }
   // An empty section would still start this plugin at every turn.
   let keys = [...SERVERS_KEY, name];

@@ -14,6 +14,7 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import { JigError, messageOf } from "../_kit/error.ts";
+import { fileUri } from "../_kit/file_uri.ts";
 import { within } from "../_kit/promise.ts";
 import type { Listing } from "./listing.ts";
 import { storedSignIn } from "./oauth.ts";
@@ -40,13 +41,16 @@ export class Link {
 
   private constructor(server: Usable, place: Place, listener: Listener, mode: "legacy" | "auto") {
     const changed = { autoRefresh: false, debounceMs: 0, onChanged: () => listener.onListChanged() };
-    // No roots are offered: a file server would take them in place of the folders that the user gave it.
+    // Roots are offered only on request: a file server takes them in place of the folders that the user gave it.
+    const { roots } = server.config;
     this.#client = new Client({ name: "jig", version: place.jig.version }, {
+      capabilities: roots ? { roots: {} } : {},
       listChanged: { tools: changed, prompts: changed },
       listMaxPages: MAX_PAGES,
       versionNegotiation: { mode },
       logger: {},
     });
+    if (roots) this.#client.setRequestHandler("roots/list", () => ({ roots: [{ uri: fileUri(place.project) }] }));
     this.#client.onclose = () => void (this.alive = false);
     this.#transport = transportOf(server, place);
     this.#seconds = server.config.timeout;

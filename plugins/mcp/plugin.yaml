@@ -3,7 +3,8 @@ description: Give the agent the tools, resources and prompts of MCP servers
 api: 1
 group: Agent
 permissions:
-  read: [$PROJECT/.mcp.json]
+  # For .mcp.json, and the draft that is written beside it.
+  write: [$PROJECT]
   net: ["*"]
   run: ["*"]
   host: [config]
@@ -32,6 +33,7 @@ settings:
             scope: { type: string }
             port: { type: integer, minimum: 1, maximum: 65535 }
         timeout: { type: number, exclusiveMinimum: 0, maximum: 3600, description: Seconds that a call may be silent. }
+        roots: { type: boolean, description: Tell it the project's folder. }
         enabled: { type: boolean }
   wait:
     description: Seconds that a turn waits for a server whose tools have never been listed.
@@ -54,7 +56,7 @@ commands:
       jig mcp add NAME URL            a server on the web
 
       ${VARIABLE} in any value is filled in when the server is used. Put it in
-      single quotes to keep a secret out of config.yaml.
+      single quotes to keep a secret out of the file.
     args:
       - { name: name, required: true }
       - { name: command, variadic: true, required: true, description: "A program and its arguments, or a URL" }
@@ -62,6 +64,8 @@ commands:
       - { name: env, short: e, type: string, variadic: true, value: KEY=VALUE, description: A variable for the program }
       - { name: header, short: H, type: string, variadic: true, value: "NAME:VALUE", description: A header for the URL }
       - { name: transport, type: string, choices: [stdio, http, sse], description: Needed only for sse }
+      - { name: roots, description: "Tell it the project's folder, to work in" }
+      - { name: project, description: "Add it to the project's .mcp.json, not to your settings" }
       - { name: no-check, description: Do not try the server now }
   - name: mcp list
     aliases: [mcp, mcp ls]
@@ -71,6 +75,7 @@ commands:
     aliases: [mcp remove]
     description: Remove an MCP server
     args: &server [{ name: name, required: true, complete: "command:mcp names" }]
+    flags: [{ name: project, description: "Remove it from the project's .mcp.json" }]
   - name: mcp login
     description: Sign in to an MCP server, in your browser
     args: *server

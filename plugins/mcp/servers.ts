@@ -1,12 +1,10 @@
 // Which servers there are: the user's, and a trusted project's.
 import type { Context } from "jig";
 import { didYouMean, JigError, messageOf } from "../_kit/error.ts";
-import { readText } from "../_kit/file.ts";
 import { isRecord } from "../_kit/text.ts";
+import { PROJECT_FILE, readProjectFile } from "./project_file.ts";
 
 export const SERVERS_KEY = ["plugins", "mcp", "servers"];
-const PROJECT_FILE = ".mcp.json";
-const MAX_FILE_BYTES = 1024 * 1024;
 const VARIABLE = /\$\{(\w+)(?::-([^}]*))?\}/g;
 
 export interface Settings {
@@ -26,6 +24,8 @@ export interface ServerConfig {
   oauth: { client_id?: string; client_secret?: string; scope?: string; port?: number };
   /** In seconds. */
   timeout: number;
+  /** Whether it is told the project's folder. */
+  roots: boolean;
 }
 
 export interface Entry {
@@ -54,9 +54,8 @@ export async function findServers(context: Context<Settings>): Promise<{ entries
   }
   const problems: string[] = [];
   try {
-    const path = `${project}/${PROJECT_FILE}`;
-    const text = readText(path, MAX_FILE_BYTES) ?? "";
-    const entries = parseProjectFile(text).filter(({ name }) => found.get(name)?.skipped?.status !== "disabled");
+    const { path, text, servers } = readProjectFile(project);
+    const entries = projectEntries(servers).filter(({ name }) => found.get(name)?.skipped?.status !== "disabled");
     if (!entries.length || await context.vouched(path, text)) entries.forEach((entry) => found.set(entry.name, entry));
     else {
       const names = entries.map(({ name }) => name).join(", ");
@@ -70,7 +69,7 @@ export async function findServers(context: Context<Settings>): Promise<{ entries
       }
     }
   } catch (error) {
-    problems.push(`Skipped ${PROJECT_FILE}: ${messageOf(error)}`);
+    problems.push(`Skipped the project's MCP servers: ${messageOf(error)}`);
   }
   return { entries: [...found.values()].sort((a, b) => a.name < b.name ? -1 : 1), problems };
 }
@@ -83,16 +82,7 @@ export async function serverNamed(name: string, context: Context<Settings>): Pro
   throw new JigError("mcp", `There is no MCP server "${name}".${hint} See \`jig mcp list\`.`);
 }
 
-function parseProjectFile(text: string): Entry[] {
-  if (!text.trim()) return [];
-  let file: unknown;
-  try {
-    file = JSON.parse(text);
-  } catch (error) {
-    throw new JigError("mcp", `it is not valid JSON (${messageOf(error)}).`);
-  }
-  const servers = isRecord(file) && (file.mcpServers ?? file.servers ?? (Object.keys(file).length ? undefined : {}));
-  if (!isRecord(servers)) throw new JigError("mcp", `it needs an object "mcpServers", with the servers by name.`);
+function projectEntries(servers: Record<string, unknown>): Entry[] {
   // Other programs that read this file count `timeout` in milliseconds.
   return Object.entries(servers).map(([name, given]) => {
     const timeout = isRecord(given) && Number(given.timeout);
@@ -143,6 +133,7 @@ export function parseServer(given: unknown): ServerConfig {
     headers: texts("headers"),
     oauth: isRecord(oauth) ? oauth : {},
     timeout: Math.min(timeout as number, 3600),
+    roots: given.roots === true,
   };
 }
 

@@ -77,3 +77,12 @@ Deno.test("server-filesystem is offered in the first turn after it is added, and
   assert.ok(offered(t.model.requests[0]).includes("mcp__fs__write_file"));
   assert.deepEqual([box.read("shared/b.txt"), refused.isError], ["你好", true]);
 });
+
+Deno.test("with --roots, server-filesystem works in the project", async () => {
+  using box = sandbox({ "a.txt": "Inside", "~/private.txt": "Secret" });
+  await box.json("mcp", "add", "--roots", "fs", "mcp-server-filesystem");
+  await using t = await tools({}, { box });
+  const read = (name) => t.call("mcp__fs__read_text_file", { path: box.path(name) });
+  await until(async () => (await read("a.txt")).content === "Inside");
+  assert.equal((await read("~/private.txt")).isError, true);
+});

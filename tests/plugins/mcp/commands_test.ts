@@ -31,6 +31,24 @@ Deno.test("add, list and rm leave the settings as they were", async () => {
   assert.equal(box.read(box.config), before);
 });
 
+Deno.test("--project changes only the named server in .mcp.json, and never a file that it cannot read", async () => {
+  const before = '{\r\n\t"note": 1,\r\n\t"mcpServers": {}\r\n}\r\n';
+  using box = sandbox({ ".mcp.json": before, "sub/server": "" });
+  const add = (...words) => box.jig("mcp", "add", "--project", "--no-check", ...words, { cwd: "sub" });
+  assert.match((await add("db", "--", "./server", "../data")).stderr, /run `jig trust`/);
+  await add("wiki", "http://localhost/mcp");
+  assert.deepEqual(JSON.parse(box.read(".mcp.json")).mcpServers, {
+    db: { command: "./sub/server", args: ["./data"] },
+    wiki: { type: "http", url: "http://localhost/mcp" },
+  });
+  assert.match((await add("db", "other")).stderr, /"db" already/);
+  assert.match((await box.jig("mcp", "rm", "db")).stderr, /Add --project/);
+  for (const name of ["db", "wiki"]) await box.json("mcp", "rm", "--project", name);
+  assert.deepEqual([box.read(".mcp.json"), box.exists(box.config)], [before, false]);
+  box.write({ ".mcp.json": "{ // mine" });
+  assert.deepEqual([(await add("db", "x")).code, box.read(".mcp.json")], [1, "{ // mine"]);
+});
+
 Deno.test("a project's servers run only while its file is the one that was trusted", async () => {
   using model = startModel(() => "Done.");
   const file = (tools) => JSON.stringify({ mcpServers: { p: scripted({ tools, log: "pids" }) } }, null, 2);
@@ -51,6 +69,6 @@ Deno.test("a project's servers run only while its file is the one that was trust
   assert.deepEqual([(await turn()).tools, pids(box).length], [["mcp__mine__echo"], 1]);
   box.write({ ".mcp.json": "{ nonsense" });
   const broken = await turn();
-  assert.match(broken.stderr, /Skipped \.mcp\.json: it is not valid JSON/);
+  assert.match(broken.stderr, /Skipped the project's MCP servers: \.mcp\.json is not valid JSON/);
   assert.deepEqual([broken.code, broken.tools], [0, ["mcp__mine__echo"]]);
 });

@@ -1,0 +1,38 @@
+// A project's `.mcp.json`, which other programs read too.
+import type { Context } from "jig";
+import { JigError, messageOf } from "../_kit/error.ts";
+import { readText, withLock, writeAtomic } from "../_kit/file.ts";
+import { isRecord } from "../_kit/text.ts";
+
+export const PROJECT_FILE = ".mcp.json";
+const MAX_BYTES = 1024 * 1024;
+
+type Servers = Record<string, unknown>;
+
+/** `servers` is part of `whole`. No file is the same as an empty one. */
+export function readProjectFile(project: string): { path: string; text: string; whole: object; servers: Servers } {
+  const path = `${project}/${PROJECT_FILE}`, text = readText(path, MAX_BYTES) ?? "";
+  let whole: unknown;
+  try {
+    whole = JSON.parse(text.trim() || "{}");
+  } catch (error) {
+    throw new JigError("mcp", `${PROJECT_FILE} is not valid JSON (${messageOf(error)}).`);
+  }
+  if (isRecord(whole) && !Object.keys(whole).length) whole.mcpServers = {};
+  const servers = isRecord(whole) && (whole.mcpServers ?? whole.servers);
+  if (isRecord(servers)) return { path, text, whole: whole as object, servers };
+  throw new JigError("mcp", `${PROJECT_FILE} needs an object "mcpServers", with the servers by name.`);
+}
+
+/** Lets `change` alter the servers in place. All else in the file stays, and so does its indentation. */
+export function changeProjectFile(
+  { project, folders }: Pick<Context, "project" | "folders">,
+  change: (servers: Servers) => void,
+): Promise<void> {
+  return withLock(`${folders.cache}/project.lock`, () => {
+    const { path, text, whole, servers } = readProjectFile(project);
+    change(servers);
+    const json = `${JSON.stringify(whole, null, /^[ \t]+/m.exec(text)?.[0] ?? 2)}\n`;
+    writeAtomic(path, text.includes("\r\n") ? json.replaceAll("\n", "\r\n") : json);
+  });
+}
