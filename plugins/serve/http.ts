@@ -90,6 +90,7 @@ export async function handlerOf(routes: Route[], token: string): Promise<(reques
   return (request) =>
     answer(request).catch((error) => {
       const kind = kindOf(error);
-      return Response.json({ error: { kind, message: messageOf(error) } }, { status: STATUS[kind] ?? 400 });
+      const headers = kind === "unauthorized" ? { "www-authenticate": "Bearer" } : undefined;
+      return Response.json({ error: { kind, message: messageOf(error) } }, { status: STATUS[kind] ?? 400, headers });
     });
 }

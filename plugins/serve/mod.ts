@@ -1,7 +1,8 @@
 import type { Context, Plugin } from "jig";
-import { JigError } from "../_kit/error.ts";
+import { JigError, kindOf, messageOf } from "../_kit/error.ts";
 import { ifExists } from "../_kit/file.ts";
 import { locate } from "../_kit/path.ts";
+import { aborted } from "../_kit/promise.ts";
 import { routesOf } from "./routes.ts";
 import { handlerOf } from "./http.ts";
 import { type Defaults, Sessions } from "./sessions.ts";
@@ -24,6 +25,17 @@ async function clearSocket(path: string): Promise<void> {
   Deno.removeSync(path);
 }
 
+/** Rules or a budget that no session could start with are refused now. A missing model is not: a client may name one. */
+async function checkDefaults({ allow, deny, "max-cost": budget = 0 }: Defaults, { agent }: Context): Promise<void> {
+  if (budget < 0) throw new JigError("usage", `--max-cost is zero or more, not ${budget}.`);
+  if (!allow.length && !deny.length) return;
+  try {
+    await (await agent.start({ rules: { allow, deny }, save: false })).close();
+  } catch (error) {
+    if (kindOf(error) === "rule") throw new JigError("usage", messageOf(error));
+  }
+}
+
 async function serve(args: Args, context: Context): Promise<void> {
   const { port = 0, socket } = args;
   if (socket && args.port !== undefined) throw new JigError("usage", "Give --port or --socket, not both.");
@@ -32,6 +44,7 @@ async function serve(args: Args, context: Context): Promise<void> {
   if (token.length < MIN_TOKEN_LENGTH) {
     throw new JigError("usage", `JIG_SERVE_TOKEN needs at least ${MIN_TOKEN_LENGTH} characters.`);
   }
+  await checkDefaults(args, context);
   const path = socket && locate(socket, context);
   if (path) await clearSocket(path);
 
@@ -43,19 +56,22 @@ async function serve(args: Args, context: Context): Promise<void> {
       ? Deno.serve({ path, onListen() {} }, handler)
       : Deno.serve({ hostname: "127.0.0.1", port, onListen() {} }, handler);
   } catch (error) {
-    throw error instanceof Deno.errors.AddrInUse
-      ? new JigError("serve", `Port ${port} is in use. Choose another, or none.`)
-      : error;
+    const why = error instanceof Deno.errors.AddrInUse
+      ? "it is in use"
+      : messageOf(error).replace("path must be shorter than SUN_LEN", "a socket's path can have about 100 bytes");
+    throw new JigError("serve", `Cannot listen on ${path || `port ${port}`}: ${why}. Choose another.`);
   }
   if (path) Deno.chmodSync(path, 0o600);
   const address = "port" in server.addr ? { url: `http://127.0.0.1:${server.addr.port}` } : { socket: path };
   context.io?.print(`${JSON.stringify({ ...address, token })}\n`);
 
-  if (!context.signal.aborted) await new Promise((resolve) => context.signal.addEventListener("abort", resolve));
+  await aborted(context.signal);
   if (path) ifExists(() => Deno.removeSync(path));
   // Waiting for the connections would let one client that does not read keep jig alive.
   server.shutdown().catch(() => {});
   await sessions.closeAll();
+  // It has no result, which `--json` would print as a second line.
+  context.signal.throwIfAborted();
 }
 
 export default { commands: { serve: { run: serve } } } satisfies Plugin;

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { foreignness } from "../../../plugins/serve/http.ts";
 import { startModel } from "../../support/model_server.ts";
-import { ROOT, sandbox, until } from "../../support/sandbox.ts";
+import { installed, ROOT, sandbox, until } from "../../support/sandbox.ts";
 import { eventsOf, serve } from "../../support/serve.ts";
 
 const PROMPT = { type: "prompt", text: "Go." };
@@ -83,6 +83,29 @@ Deno.test("a bad request is refused with its cause", async () => {
   assert.match(new TextDecoder().decode((await connection.readable.getReader().read()).value), /^HTTP\/1\.1 413/);
   assert.match((await box.jig("serve", "--port", new URL(server.url).port)).stderr, /is in use/);
   assert.deepEqual([(await box.jig("serve", "--socket", "taken")).code, box.read("taken")], [1, "mine"]);
+});
+
+Deno.test("a rule, a budget or a socket that cannot work is refused at the start", async () => {
+  using box = sandbox();
+  for (
+    const [flag, code, message] of [
+      ["--deny=Bash(", 2, /The rule "Bash\(" is not valid/],
+      ["--max-cost=-1", 2, /zero or more/],
+      ["--socket=none/s", 1, /^jig: Cannot listen on .*none\/s: No such file/],
+    ]
+  ) {
+    const outcome = await box.jig("serve", flag);
+    assert.deepEqual([outcome.code, message.test(outcome.stderr)], [code, true], outcome.stderr);
+  }
+});
+
+Deno.test("with --json too, and with no model yet, it prints one line", async () => {
+  using box = sandbox();
+  const server = box.start(installed(), ["serve", "--json", "--socket", "s", "--deny", "Bash"]);
+  await until(() => box.exists("s"));
+  server.kill("SIGTERM");
+  const { stdout, stderr } = await server.done;
+  assert.deepEqual([Object.keys(JSON.parse(stdout)), stderr], [["socket", "token"], ""]);
 });
 
 Deno.test("a client that stops reading is dropped without stalling the turn, and resumes with nothing lost", async () => {
