@@ -60,7 +60,7 @@ async function screen(
 
   const pieces: string[] = [];
   for (let at = 0; at === 0 || at + OVERLAP < tool_result.length; at += PIECE_LENGTH - OVERLAP) {
-    pieces.push(tool_result.slice(at, at + PIECE_LENGTH));
+    pieces.push(tool_result.slice(at, at + PIECE_LENGTH).toWellFormed());
   }
   const enough = new AbortController();
   const timer = setTimeout(() => enough.abort(), RESULT_MS);
@@ -73,6 +73,8 @@ async function screen(
     })
   ));
   clearTimeout(timer);
+  // A cancel says nothing about the model.
+  if (context.signal.aborted) return {};
 
   const flagged = answers.includes(true);
   failures = answers.some((answer) => answer !== undefined) ? 0 : failures + 1;

@@ -16,14 +16,19 @@ type Fields = Record<string, unknown>;
 interface Service {
   /** The variable that holds its key, if it needs one. */
   variable?: string;
+  /** The statuses with which it refuses a wrong key, or a server that is not set up for this. */
+  refusals: number[];
   request(query: string, count: number, key: string): RequestInit & { path: string };
   results(answer: Fields): unknown;
   excerpt(result: Fields): unknown;
+  /** What kept it from finding anything. */
+  troubles?(answer: Fields): unknown;
 }
 
 const SERVICES: Record<Name, Service> = {
   exa: {
     variable: "EXA_API_KEY",
+    refusals: [401, 403],
     request: (query, numResults, key) => ({
       path: "/search",
       method: "POST",
@@ -35,6 +40,7 @@ const SERVICES: Record<Name, Service> = {
   },
   brave: {
     variable: "BRAVE_API_KEY",
+    refusals: [401, 403, 422],
     request: (q, count, key) => ({
       path: `/res/v1/web/search?${new URLSearchParams({ q, count: `${count}`, text_decorations: "false" })}`,
       headers: { "x-subscription-token": key, accept: "application/json" },
@@ -44,9 +50,11 @@ const SERVICES: Record<Name, Service> = {
     excerpt: ({ description }) => description,
   },
   searxng: {
+    refusals: [403],
     request: (q) => ({ path: `/search?${new URLSearchParams({ q, format: "json" })}` }),
     results: ({ results }) => results,
     excerpt: ({ content }) => content,
+    troubles: ({ unresponsive_engines }) => unresponsive_engines,
   },
 };
 
@@ -78,11 +86,17 @@ export async function search(
   if (!response.ok) {
     const fix = service.variable ? ` Check ${service.variable}.` : ' Its "search.formats" must list json.';
     fail(
-      `HTTP status ${response.status}.${[401, 403].includes(response.status) ? fix : ""} ${line(text).slice(0, 200)}`,
+      `HTTP status ${response.status}.${service.refusals.includes(response.status) ? fix : ""} ${
+        line(text).slice(0, 200)
+      }`,
     );
   }
   const answer = parseJson(text), results = isRecord(answer) && service.results(answer);
   if (!Array.isArray(results)) return fail("its answer holds no list of results.");
+  const troubles = results.length ? undefined : service.troubles?.(answer as Fields);
+  if (Array.isArray(troubles) && troubles.length) {
+    fail(`no engine answered: ${line(troubles.join("; ")).slice(0, 400)}`);
+  }
   const found = results.filter(isRecord).slice(0, count).map((result, i) =>
     [`${i + 1}. ${line(result.title)}`, line(result.url), line(service.excerpt(result)).slice(0, EXCERPT_LENGTH)]
       .filter(Boolean).join("\n   ").toWellFormed()

@@ -65,3 +65,10 @@ Deno.test("a screening model that is down fails no call, and is left alone after
   ]);
   assert.match(t.notices().at(-1), /rests for five minutes/);
 });
+
+Deno.test("a piece never ends in half a character, which providers refuse", async () => {
+  using judge = startModel(() => "NO");
+  await using t = await screened(judge);
+  await t.call("WebFetch", { text: `x${"🙂".repeat(3000)}` });
+  assert.deepEqual(judge.requests.map(({ body }) => body.messages.at(-1).content.isWellFormed()), [true, true]);
+});
