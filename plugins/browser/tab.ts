@@ -1,6 +1,7 @@
 // One tab of Chromium.
 import type { ToolOutput } from "jig";
 import { JigError } from "../_kit/error.ts";
+import { pause } from "../_kit/promise.ts";
 import { destinationOf } from "../_kit/web/address.ts";
 import { admit, parseUrl } from "../_kit/web/guard.ts";
 import type { Cdp } from "./cdp.ts";
@@ -33,8 +34,6 @@ interface Evaluation {
   result: { value?: unknown; description?: string };
   exceptionDetails?: { text: string; exception?: Evaluation["result"] };
 }
-
-const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
 export class Tab implements Page {
   readonly id: string;

@@ -1,6 +1,7 @@
 // Each conversation's browser, which starts with its first page.
 import type { AgentContext } from "jig";
 import { JigError } from "../_kit/error.ts";
+import { notesOf } from "../_kit/notes.ts";
 import { findChromium } from "./cdp.ts";
 import type { Browser, Page, Settings, Visit } from "./page.ts";
 
@@ -25,7 +26,7 @@ export async function browserOf(window: Window): Promise<Browser> {
     throw new JigError("no_program", `${wanted ?? "Chromium"} was not found. Set plugins.browser.program to its path.`);
   }
   // The note is what has the host say when the conversation ends.
-  await window.context.notes.add({ browser: program ?? "light" });
+  await notesOf(window.context).add({});
   return window.browser = program
     ? await (await import("./chromium.ts")).chromiumBrowser(program, window)
     : (await import("./light.ts")).lightBrowser(window);

@@ -3,6 +3,7 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Context, Plugin } from "jig";
 import { type CommandTool, commandTools } from "../_kit/command.ts";
 import { didYouMean, JigError, messageOf } from "../_kit/error.ts";
+import { aborted } from "../_kit/promise.ts";
 import { IoTransport } from "./transport.ts";
 
 /** The other agent asks its own user about each call, so of jig's rules only the deny list applies. */
@@ -51,7 +52,7 @@ async function serve({ "read-only": readOnly }: { "read-only": boolean }, contex
     );
     return server;
   }, { transport });
-  await Promise.race([transport.run(), new Promise((resolve) => signal.addEventListener("abort", resolve))]);
+  await Promise.race([transport.run(), aborted(signal)]);
 }
 
 export default { commands: { "mcp serve": { run: serve } } } satisfies Plugin;

@@ -1,6 +1,8 @@
 // Commands that go on after their call. A cancel leaves them; the end of their conversation, or of jig, ends them.
 import type { AgentContext, Child, Exit, SpawnOptions } from "jig";
 import { JigError } from "../_kit/error.ts";
+import { notesOf } from "../_kit/notes.ts";
+import { within } from "../_kit/promise.ts";
 import { count } from "../_kit/text.ts";
 import { Transcript } from "./transcript.ts";
 
@@ -33,6 +35,9 @@ export interface PollInput {
   filter?: string;
   wait?: number;
 }
+
+/** What a conversation keeps: a job that was started, or the folder that the next command starts in. */
+export type Note = { job?: string; cwd?: string };
 
 const sessions = new Map<string, Job[]>();
 
@@ -70,8 +75,9 @@ export async function startJob(
   }
   for (const old of jobs.filter(({ end }) => end).slice(0, -MAX_ENDED)) jobs.splice(jobs.indexOf(old), 1);
   // Numbers go on from those in the log, so that a resumed conversation never has two jobs of one name.
-  const id = `bash_${(await context.notes.read()).filter((note) => typeof note === "object").length + 1}`;
-  await context.notes.add({ job: id });
+  const notes = notesOf<Note>(context);
+  const id = `bash_${(await notes.read()).filter(({ job }) => job).length + 1}`;
+  await notes.add({ job: id });
   const output = new Transcript();
   const child = await spawn((text) => output.add(text));
   const ended = child.wait().then((exit) => conclude(job, exit, context)).catch(() => {});
@@ -95,7 +101,11 @@ export async function poll({ id, cursor, filter, wait }: PollInput, context: Age
   if (id === undefined) return list(context);
   const job = find(id, context);
   const pattern = filter === undefined ? undefined : patternOf(filter);
-  if (wait && !job.end) await waitFor(job, AbortSignal.any([context.signal, AbortSignal.timeout(wait * 1000)]));
+  if (wait && !job.end) {
+    job.waiting++;
+    await within(job.ended, wait * 1000, context.signal);
+    job.waiting--;
+  }
   const page = job.output.read(cursor ?? job.cursor, PAGE, pattern);
   // What a filter hides has not been read, and is there for the next poll.
   if (!pattern) job.cursor = Math.max(job.cursor, page.next);
@@ -113,13 +123,6 @@ function patternOf(filter: string): RegExp {
   } catch (error) {
     throw new JigError("tool", `The filter is not valid. ${(error as Error).message}`);
   }
-}
-
-async function waitFor(job: Job, signal: AbortSignal): Promise<void> {
-  if (signal.aborted) return;
-  job.waiting++;
-  await Promise.race([job.ended, new Promise((resolve) => signal.addEventListener("abort", resolve))]);
-  job.waiting--;
 }
 
 /** A job that has ended may have left children in its group, so that is signalled too. */

@@ -1,10 +1,11 @@
 import type { AgentContext, Child, HookOutput, HookPayload, Plugin, SpawnOptions, ToolOutput } from "jig";
 import { controlFilter } from "../_kit/controls.ts";
 import { ifExists, readText } from "../_kit/file.ts";
+import { notesOf } from "../_kit/notes.ts";
 import { isInside } from "../_kit/path.ts";
 import { randomId, shellQuote } from "../_kit/text.ts";
 import { Capture } from "./capture.ts";
-import { endJobs, kill, poll, startJob } from "./jobs.ts";
+import { endJobs, kill, type Note, poll, startJob } from "./jobs.ts";
 
 const DEFAULT_SECONDS = 120;
 const MAX_SECONDS = 600;
@@ -21,13 +22,13 @@ interface Input {
 
 /** The rules and the user must see where a command will run, so the remembered folder becomes an argument. */
 async function fillInFolder({ tool_arguments }: HookPayload, context: AgentContext): Promise<HookOutput> {
-  const { project, notes } = context;
-  const remembered = (await notes.read()).findLast((note) => typeof note === "string");
+  const { project } = context, notes = notesOf<Note>(context);
+  const remembered = (await notes.read()).findLast(({ cwd }) => cwd)?.cwd;
   const wanted = remembered && isInside(remembered, project) ? remembered : context.cwd;
   const { cwd: asked, ...input } = JSON.parse(tool_arguments!);
   if (asked && asked !== wanted) return { abort: true, reason: "Bash takes no cwd. Start the command with `cd`." };
   const gone = wanted !== project && (await context.process.run("test", ["-d", wanted])).code !== 0;
-  if (gone) await notes.add(project);
+  if (gone) await notes.add({ cwd: project });
   const cwd = gone ? project : wanted;
   return {
     tool_arguments: JSON.stringify({ ...input, cwd: cwd === context.cwd ? undefined : cwd }),
@@ -84,7 +85,7 @@ async function bash(input: Input, context: AgentContext): Promise<ToolOutput | s
 async function remember(end: string | undefined, start: string, context: AgentContext): Promise<string | undefined> {
   if (!end || end === start) return undefined;
   if (!isInside(end, context.project)) return `${end} is outside the project, so the next command starts in ${start}.`;
-  await context.notes.add(end);
+  await notesOf<Note>(context).add({ cwd: end });
   return `Now in ${end}.`;
 }
 

@@ -3,7 +3,7 @@ import type { AgentContext, Context, HookPayload } from "jig";
 import { kindOf, messageOf } from "../_kit/error.ts";
 import { followLinks } from "../_kit/file.ts";
 import { notesOf } from "../_kit/notes.ts";
-import { isInside, locate, shorten } from "../_kit/path.ts";
+import { basename, dirname, isInside, locate, shorten } from "../_kit/path.ts";
 import { aborted } from "../_kit/promise.ts";
 import { randomId } from "../_kit/text.ts";
 import { ledgerOf, type Step } from "./ledger.ts";
@@ -15,6 +15,9 @@ export interface Settings {
   max_file_mib: number;
 }
 
+/** Teammates' checkouts. An undo must not take one apart, and so has no use for a copy of it. */
+const WORKTREES = ".worktrees";
+
 const running = new Map<string, { step: Step; before: Scan }>();
 const warned = new Set<string>();
 /** Set once it is clear that trying again would only waste time. */
@@ -23,8 +26,7 @@ let scansAreOff = false;
 export async function scan(shadow: Shadow, context: Context<Settings>): Promise<Scan> {
   const { jig: { config, data, cache }, settings, warn } = context;
   const own = [config, data, cache].filter((path) => isInside(path, shadow.project));
-  // Teammates' worktrees are checkouts of their own, which an undo must not take apart.
-  const skip = [".worktrees", ...own.map((path) => shorten(path, shadow.project))];
+  const skip = [WORKTREES, ...own.map((path) => shorten(path, shadow.project))];
   return await snapshotProject(shadow, { maxBytes: settings.max_file_mib * 1024 * 1024, skip, tell: warn });
 }
 
@@ -67,6 +69,7 @@ const keyOf = ({ session_id, call_id }: HookPayload): string => `${session_id} $
 export async function beforeCall(payload: HookPayload, context: AgentContext<Settings>): Promise<void> {
   // What the user runs by hand, as with `!` in the chat, is their own edit.
   if (payload.call_id?.startsWith("aside_")) return;
+  if (payload.parent_session_id && basename(dirname(context.project)) === WORKTREES) return;
   const paths = pathsOf(payload, context);
   if (paths ? !paths.length : scansAreOff) return;
   if (!paths && isInside(context.home, context.project)) {

@@ -1,6 +1,7 @@
 import type { AgentContext, AgentEvent, Plugin, ToolOutput } from "jig";
 import { JigError } from "../_kit/error.ts";
 import { limiter } from "../_kit/limiter.ts";
+import { notesOf } from "../_kit/notes.ts";
 import { setupFor, STARTING_TOOLS, unknownRole } from "../_kit/roles.ts";
 
 type Context = AgentContext<{ concurrency: number }>;
@@ -48,14 +49,14 @@ async function runChild(
   show: (doing: string) => void,
   context: Context,
 ): Promise<ToolOutput> {
-  const { agent, notes, signal } = context;
+  const { agent, signal } = context, notes = notesOf<Note>(context);
   signal.throwIfAborted();
   // A child keeps its role, or continuing one that only reads would free it.
-  const earlier = (await notes.read() as Note[]).find(({ id }) => id === input.task_id);
+  const earlier = (await notes.read()).find(({ id }) => id === input.task_id);
   if (input.task_id && !earlier) throw new JigError("tool", `This conversation has started no child ${input.task_id}.`);
   const role = earlier?.role ?? input.subagent_type?.toLowerCase().replace(/^general-purpose$/, "general") ?? "general";
   const { agents } = await agent.catalog();
-  const setup = setupFor(role, agents) ?? setupFor(input.subagent_type ?? role, agents);
+  const setup = setupFor(role, agents) ?? setupFor(earlier?.role ?? input.subagent_type ?? role, agents);
   if (!setup) throw new JigError("tool", unknownRole(role, agents));
 
   const onEvent = (event: AgentEvent): void => {
@@ -67,7 +68,7 @@ async function runChild(
   const cancel = (): void => void child.send({ type: "cancel" }).catch(() => {});
   signal.addEventListener("abort", cancel);
   try {
-    if (!earlier) await notes.add({ id: child.sessionId, role: setup.agent ?? role } satisfies Note);
+    if (!earlier) await notes.add({ id: child.sessionId, role: setup.agent ?? role });
     show("started");
     signal.throwIfAborted();
     const { text, error } = await child.run(`Your task:\n${input.prompt}`);

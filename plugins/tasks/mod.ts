@@ -1,5 +1,5 @@
 import type { AgentContext, Plugin } from "jig";
-import { JigError } from "../_kit/error.ts";
+import { notesOf } from "../_kit/notes.ts";
 import {
   blockersOf,
   createTask,
@@ -18,22 +18,18 @@ import {
   updateTask,
 } from "../_kit/task_list.ts";
 
-const VERSION = 1;
 /** The tasks that stay in view in the chat. */
 const SHOWN = 6;
 
 /** The tasks that one call changed. */
-type Note = { version: number; tasks: Task[] };
+type Note = { tasks: Task[] };
 
 /** The calls of one step start together, and each must see what the one before it stored. */
 let queue: Promise<unknown> = Promise.resolve();
 
-function withList<T>({ notes }: AgentContext, work: (list: TaskList) => T | Promise<T>): Promise<T> {
+function withList<T>(context: AgentContext, work: (list: TaskList) => T | Promise<T>): Promise<T> {
   const result = queue.then(async () => {
-    const stored = await notes.read() as Note[];
-    if (stored.some(({ version }) => version > VERSION)) {
-      throw new JigError("task", "These tasks were written by a newer jig. Upgrade jig.");
-    }
+    const stored = await notesOf<Note>(context).read();
     return work(listOf(stored.flatMap(({ tasks }) => tasks)));
   });
   queue = result.catch(() => {});
@@ -41,9 +37,9 @@ function withList<T>({ notes }: AgentContext, work: (list: TaskList) => T | Prom
 }
 
 async function save(list: TaskList, tasks: Task[], context: AgentContext): Promise<TaskList> {
-  await context.notes.add({ version: VERSION, tasks } satisfies Note);
+  await notesOf<Note>(context).add({ tasks });
   const next = listOf([...list.values(), ...tasks]);
-  await show(next, context);
+  show(next, context);
   return next;
 }
 

@@ -2,12 +2,21 @@ import type { AgentContext, HookOutput, HookPayload, Plugin } from "jig";
 import { JigError } from "../_kit/error.ts";
 import { isOpen, liveTasks } from "../_kit/task_list.ts";
 import { changeTasks, type TaskInput } from "./tasks.ts";
-import { LEAD, MAX_MEMBERS, seatOf, type SpawnInput, teams } from "./team.ts";
+import { LEAD, MAX_MEMBERS, seatOf, type SpawnInput, type Team, teams } from "./team.ts";
 
-function teamPrompt({ user_input = "" }: HookPayload): HookOutput {
-  const [, size = "3", role = "executor", task] = /^\/team\s*(?:(\d+)(?::(\S+))?\s+)?(.*)$/s.exec(user_input)!;
+/** A cancel ends only the lead's turn, so the user needs a way to the teammates that does not go through the model. */
+async function stopByUser({ sessionId, conversation }: AgentContext): Promise<HookOutput> {
+  const team = teams.get(sessionId);
+  if (!team?.members.size) return { handled: true, system_message: "There is no team." };
+  const said = await team.stop();
+  await conversation.tell(`[The user has stopped the team.]\n${said}`);
+  return { handled: true, system_message: said };
+}
+
+function teamPrompt(line: string): HookOutput {
+  const [, size = "3", role = "executor", task] = /^\/team\s*(?:(\d+)(?::(\S+))?\s+)?(.*)$/s.exec(line)!;
   if (!task.trim() || /^\d+$/.test(task) || Number(size) < 1 || Number(size) > MAX_MEMBERS) {
-    return { abort: true, reason: `Write /team N TASK, with N from 1 to ${MAX_MEMBERS}.` };
+    return { abort: true, reason: `Write /team N TASK, with N from 1 to ${MAX_MEMBERS}; or /team stop.` };
   }
   return {
     user_input: `Lead a team of ${size} through this task:
@@ -34,7 +43,7 @@ async function holdLead({ is_error }: HookPayload, context: AgentContext): Promi
   };
 }
 
-async function asLead(context: AgentContext): Promise<Awaited<ReturnType<typeof seatOf>>["team"]> {
+async function asLead(context: AgentContext): Promise<Team> {
   const { team, name } = await seatOf(context);
   if (name !== LEAD) throw new JigError("tool", "Only the lead can do that.");
   return team;
@@ -67,7 +76,9 @@ export default {
     TeamStop: { run: async ({ name }: { name?: string }, context) => (await asLead(context)).stop(name) },
   },
   events: {
-    pre_send_message: teamPrompt,
+    pre_send_message: ({ user_input = "" }, context) =>
+      /^\/team\s+stop\s*$/.test(user_input) ? stopByUser(context) : teamPrompt(user_input),
+    turn_start: async (_, context) => void await seatOf(context),
     turn_end: holdLead,
     session_end: (_, { sessionId }) => teams.get(sessionId)?.forget(),
   },

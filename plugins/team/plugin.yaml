@@ -5,7 +5,7 @@ permissions:
   write: [$PROJECT/.worktrees]
   host: [agent, conversation, tools]
 slash:
-  - { name: team, description: "Have N teammates work on a task: /team N TASK" }
+  - { name: team, description: "Have N teammates work on a task: /team N TASK, or /team stop" }
 tools:
   - name: TeamSpawn
     description: Start a named teammate, which works on while you do. It sees only the prompt and the shared tasks.
@@ -38,8 +38,8 @@ tools:
       properties:
         action: { enum: [list, create, claim, complete, release, delete] }
         taskId: { type: [integer, string] }
-        title: { type: string }
-        description: { type: string }
+        title: { type: string, maxLength: 500 }
+        description: { type: string, maxLength: 20000 }
         blockedBy: { type: array, items: { type: [integer, string] } }
   - name: TeamWait
     description: Wait until a teammate writes to you, or all are idle.
@@ -54,6 +54,7 @@ tools:
       type: object
       properties: { name: { type: string } }
 events:
-  - { name: pre_send_message, matcher: "/team(\\s.*)?", mode: modify }
+  - { name: pre_send_message, matcher: "/team(\\s.*)?", mode: modify, timeout: 60 }
+  - { name: turn_start, mode: observe, when: { notes: true } }
   - { name: turn_end, mode: modify, when: { notes: true }, timeout: 86400 }
   - { name: session_end, mode: observe, when: { notes: true } }

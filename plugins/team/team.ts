@@ -1,16 +1,18 @@
 // One team: its members, their mail, and the shared tasks.
 import type { AgentContext, AgentEvent, AgentHandle } from "jig";
 import { JigError, kindOf, messageOf } from "../_kit/error.ts";
+import { notesOf } from "../_kit/notes.ts";
+import { within } from "../_kit/promise.ts";
 import { setupFor, STARTING_TOOLS, unknownRole } from "../_kit/roles.ts";
 import { isOpen, listOf, liveTasks, type Task, type TaskList } from "../_kit/task_list.ts";
-import { shellQuote } from "../_kit/text.ts";
+import { afterRestart, type Note } from "./stored.ts";
+import { worktreeFor } from "./worktree.ts";
 
 export const LEAD = "team-lead";
 export const MAX_MEMBERS = 16;
 const SETTLE_MS = 5000;
 /** Between two messages of the lead, so that two teammates cannot keep each other awake for ever. */
 const MAX_PEER_MESSAGES = 200;
-const VERSION = 1;
 
 export interface SpawnInput {
   name: string;
@@ -30,25 +32,33 @@ interface Member {
   worktree?: string;
 }
 
+type Seat = { team: Team; name: string };
+
 /** By the session of the lead. */
 export const teams = new Map<string, Team>();
-const seats = new Map<string, Promise<{ team: Team; name: string }>>();
+const seats = new Map<string, Promise<Seat>>();
 
 /** Who is calling, by the session that the engine names. Anyone who is no teammate leads a team of their own. */
-export function seatOf(context: AgentContext): Promise<{ team: Team; name: string }> {
-  const { sessionId, notes } = context;
-  const found = seats.get(sessionId) ?? notes.read().then((stored) => {
-    // After a restart the members are gone, so what they had claimed is free again.
-    const tasks = (stored as { tasks: Task[] }[]).flatMap(({ tasks }) => tasks);
-    const team = new Team(
-      context,
-      listOf(tasks.map((task) => isOpen(task) ? { ...task, owner: "", status: "pending" } : task)),
+export function seatOf(context: AgentContext): Promise<Seat> {
+  if (!seats.has(context.sessionId)) seats.set(context.sessionId, lead(context));
+  return seats.get(context.sessionId)!;
+}
+
+async function lead(context: AgentContext): Promise<Seat> {
+  const notes = notesOf<Note>(context);
+  const { tasks, lost } = afterRestart(await notes.read());
+  if (lost.size) {
+    const who = [...lost].map(([name, worktree]) => worktree ? `${name} (its work is in ${worktree})` : name).join(
+      ", ",
     );
-    teams.set(sessionId, team);
-    return { team, name: LEAD };
-  });
-  seats.set(sessionId, found);
-  return found;
+    const news = `These teammates ended when the conversation was closed, and their open tasks are free again: ${who}.`;
+    context.warn(news);
+    await context.conversation.tell(`[${news} TeamSpawn starts one afresh.]`);
+    await notes.add({ tasks: [], stopped: [...lost.keys()] });
+  }
+  const team = new Team(context, tasks);
+  teams.set(context.sessionId, team);
+  return { team, name: LEAD };
 }
 
 function framed(from: string, text: string): string {
@@ -72,7 +82,7 @@ export class Team {
   store(tasks: Task[]): void {
     if (!tasks.length) return;
     this.tasks = listOf([...this.tasks.values(), ...tasks]);
-    this.#lead.notes.add({ version: VERSION, tasks });
+    this.#note({ tasks });
     this.#changed();
   }
 
@@ -91,7 +101,7 @@ export class Team {
       const { agents } = await context.agent.catalog();
       const setup = setupFor(role, agents);
       if (!setup) throw new JigError("tool", unknownRole(role, agents));
-      if (worktree) member.worktree = await addWorktree(name, context);
+      if (worktree) member.worktree = await worktreeFor(name, context);
       const onEvent = (event: AgentEvent): void => {
         if (event.type !== "tool_start") return;
         member.doing = `${event.tool} ${event.title.split("\n")[0].slice(0, 60).toWellFormed()}`;
@@ -110,7 +120,7 @@ export class Team {
       throw error;
     }
     seats.set(member.agent.sessionId, Promise.resolve({ team: this, name }));
-    await context.notes.add({ version: VERSION, tasks: [], started: name });
+    await this.#note({ tasks: [], started: name, worktree: member.worktree });
     member.mail.unshift(
       `You are ${name}, in a team that ${LEAD} leads. Load the tools TeamTask, for the shared tasks, and SendMessage. ` +
         `When you stop, your last message goes to ${LEAD}, and you wait for mail.` +
@@ -167,13 +177,11 @@ export class Team {
         type: "steer",
         text: framed(LEAD, "You are being shut down. Stop now, and say where you stand."),
       }).catch(() => {});
-      const patience = Promise.withResolvers<void>();
-      const timer = setTimeout(patience.resolve, SETTLE_MS);
-      await Promise.race([working, patience.promise]);
-      clearTimeout(timer);
+      if (working) await within(working, SETTLE_MS);
       await agent!.close();
       seats.delete(agent!.sessionId);
       this.#release(name);
+      await this.#note({ tasks: [], stopped: [name] });
       return `${name} has stopped.${worktree ? ` Its work is in ${worktree}, which is kept.` : ""}`;
     }));
     this.#changed();
@@ -193,11 +201,14 @@ export class Team {
     const { agent, mail } = member;
     if (!agent || !mail.length || this.members.get(member.name) !== member) return;
     const text = mail.splice(0).join("\n\n");
-    if (!member.working) member.working = this.#work(member, text);
     // Its turn may have ended a moment ago, and the mail then starts the next.
-    else {agent.send({ type: "steer", text }).catch(
-        async () => (mail.unshift(text), await member.working, this.#deliver(member)),
-      );}
+    const later = async (): Promise<void> => {
+      mail.unshift(text);
+      await member.working;
+      this.#deliver(member);
+    };
+    if (member.working) agent.send({ type: "steer", text }).catch(later);
+    else member.working = this.#work(member, text);
     this.#changed();
   }
 
@@ -222,19 +233,14 @@ export class Team {
     this.store(held.map((task) => ({ ...task, owner: "", status: "pending" })));
   }
 
+  /** The work goes on if the session cannot be written, as the lead's own turn will say. */
+  #note(note: Note): Promise<void> {
+    return notesOf<Note>(this.#lead).add(note).catch(() => {});
+  }
+
   #changed(): void {
     this.#lead.status(this.members.size ? this.summary() : "");
     this.#change.resolve();
     this.#change = Promise.withResolvers();
   }
-}
-
-/** Through the Bash tool, so that the rules, plan mode and the user have their say. */
-async function addWorktree(name: string, { project, sessionId, callTool }: AgentContext): Promise<string> {
-  const id = `${name}-${sessionId.slice(0, 6)}`;
-  const folder = `${project}/.worktrees/${id}`;
-  const made = await callTool("Bash", { command: `git worktree add --quiet -b jig/${id} ${shellQuote(folder)}` });
-  if (made.isError) throw new JigError("tool", `The worktree was not made. ${made.text}`);
-  Deno.writeTextFileSync(`${project}/.worktrees/.gitignore`, "*\n");
-  return folder;
 }

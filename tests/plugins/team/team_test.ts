@@ -85,7 +85,8 @@ Deno.test("in a worktree a teammate changes only its own copy, and deny rules gu
   const writes = (...paths) => ({ calls: paths.map((file_path) => ["Write", { file_path, content: "new" }]) });
   const mate = (_, last) => last.includes("Work.") ? writes("a.txt", "locked/x", `${t.box.project}/locked/x`) : "Ok.";
   const rules = { allowAll: true, deny: ["Write(path:locked/*)"] };
-  await using t = await rig(team([{ calls: [spawn("ann", { worktree: true })] }, call("TeamWait")], mate), {
+  const lead = [{ calls: [spawn("ann", { worktree: true })] }, call("TeamWait")];
+  await using t = await rig(team(lead, mate), {
     ...ALL,
     rules,
     files: { "a.txt": "old" },
@@ -103,6 +104,25 @@ Deno.test("in a worktree a teammate changes only its own copy, and deny rules gu
     t.box.exists(`${copy}/locked`),
   ], ["old", "new", false, false]);
   assert.equal((await t.box.exec("git", ["status", "--short"])).stdout, "");
+
+  t.box.write({ ".worktrees/.gitignore": "*\n# Mine\n" });
+  lead.push(call("TeamStop"), { calls: [spawn("ann", { worktree: true }), spawn("bob", { worktree: true })] });
+  await t.agent.run("Again.");
+  assert.equal(transcript(t).match(/ has started in /g).length, 3);
+  await t.agent.run("/rewind 2 force");
+  assert.deepEqual([`${copy}/a.txt`, ".worktrees/.gitignore"].map(t.box.read), ["new", "*\n# Mine\n"]);
+  assert.ok([...Deno.readDirSync(`${t.box.data}/plugins/snapshots`)].every(({ name }) => !name.startsWith("ann")));
+});
+
+Deno.test("/team stop ends the teammates without the model, which hears of it later", async () => {
+  await using t = await rig(team([{ calls: [spawn("ann")] }, call("TeamWait")], () => "Ready."), ALL);
+  await t.agent.run("Go.");
+  const requests = t.model.requests.length;
+  await t.agent.run("/team stop");
+  await t.agent.run("/team stop");
+  assert.deepEqual([t.notices(), t.model.requests.length], [["ann has stopped.", "There is no team."], requests]);
+  await t.agent.run("And now?");
+  assert.match(t.model.requests.at(-1).raw, /The user has stopped the team/);
 });
 
 Deno.test("closing the lead ends a teammate that is still at work", async () => {
