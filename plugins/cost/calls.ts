@@ -112,13 +112,23 @@ export class Calls {
     this.#rows[row * COLUMNS + TIME] = NONE;
   }
 
-  /** As {@link Each}. A number that `visit` gives becomes the call's cost if `pricing` is set. */
-  each(visit: (call: Call) => number | null | void, pricing = false): void {
+  /** As {@link Each}. */
+  each(visit: (call: Call) => void): void {
     for (let row = 0; row < this.length; row++) {
-      if (this.#rows[row * COLUMNS + TIME] === NONE) continue;
-      const cost = visit(this.get(row, visited));
-      if (pricing) this.#rows[row * COLUMNS + COST] = cost ?? NONE;
+      if (this.#rows[row * COLUMNS + TIME] !== NONE) visit(this.get(row, visited));
     }
+  }
+
+  /** Fills in the missing costs; `null` leaves one missing. At an `undefined` it stops, and gives `false`. */
+  price(costOf: (call: Call) => number | null | undefined): boolean {
+    const rows = this.#rows;
+    for (let row = 0, at = 0; row < this.length; row++, at += COLUMNS) {
+      if (rows[at + TIME] === NONE || rows[at + COST] !== NONE) continue;
+      const cost = costOf(this.get(row, visited));
+      if (cost === undefined) return false;
+      rows[at + COST] = cost ?? NONE;
+    }
+    return true;
   }
 
   #placeOf(name: string): number {

@@ -1,7 +1,7 @@
 import type { Plugin } from "jig";
 import { plain } from "../_kit/controls.ts";
 import { styleOf } from "../_kit/style.ts";
-import { loadPricer } from "./prices.ts";
+import { Listings } from "./listings.ts";
 import { cost, money, notesOn, timeLeft } from "./render/words.ts";
 import {
   type Report,
@@ -58,8 +58,7 @@ export default {
   tasks: {
     async read(share: Share, context) {
       const entries = await (await import("./scan/read.ts")).readShare(share, context);
-      // The first share is this worker's own, which starts and so ends before the others: it has time to spare.
-      if (share.progress) await loadPricer({});
+      if (share.endsFirst) await new Listings().loadTable();
       return entries;
     },
   },

@@ -1,11 +1,10 @@
 // What a call cost. The table takes 40 µs to price one, so it is asked only for rates, once for each model and date.
-import type { ModelPrice, PriceCalculation } from "@pydantic/genai-prices";
-import { costAt, type OwnPrice as Price, rate, ratesOf } from "../_kit/rates.ts";
+import type { ModelPrice } from "@pydantic/genai-prices";
+import { costAt, type OwnPrice as Price, ratesOf } from "../_kit/rates.ts";
 import type { Call } from "./call.ts";
-import { DAY } from "./calendar.ts";
+import type { Calls } from "./calls.ts";
+import { Listings } from "./listings.ts";
 
-/** Off-peak rates start and end on the half hour. */
-const HALF_HOUR = 30 * 60_000;
 const LOCAL_PROVIDERS = ["ollama", "llamacpp", "llama.cpp", "lmstudio"];
 /** What fast mode multiplies a call by, where the table does not say. */
 const FAST: Record<string, number> = { "claude-opus-4-6": 6, "claude-opus-4-7": 6, "gpt-5.5": 2.5 };
@@ -23,38 +22,51 @@ export interface PriceSettings {
   aliases?: Record<string, string>;
 }
 
-/** `null` if the price is unknown. */
-export type Pricer = (call: Call) => number | null;
+/** Gives `null` if the price is unknown, and `undefined` if it takes the table to tell. */
+type Pricer = (call: Call) => number | null | undefined;
 
-type Table = typeof import("@pydantic/genai-prices");
-type Tariff = { at(time: number): ModelPrice; fast: number };
+type Tariff = { at(time: number): ModelPrice | undefined; fast: number };
 
-export async function loadPricer({ prices = {}, aliases = {} }: PriceSettings): Promise<Pricer> {
-  const table = await import("@pydantic/genai-prices");
+/** Gives each call that has no cost yet its cost, where that can be known. */
+export async function priceAll(lists: Calls[], settings: PriceSettings, cache: string): Promise<void> {
+  const listings = new Listings(`${cache}/rates.json`), price = pricerOf(settings, listings);
+  for (const calls of lists) {
+    if (calls.price(price)) continue;
+    await listings.loadTable();
+    calls.price(price);
+  }
+  listings.save();
+}
+
+export function pricerOf({ prices = {}, aliases = {} }: PriceSettings, listings: Listings): Pricer {
   const [own, renamed] = [lowerKeys(prices), lowerKeys(aliases)];
-  const tariffs = new Map<string, Map<string, Tariff | null>>();
+  const tariffs = new Map<string, Map<string, Tariff | null | undefined>>();
 
-  function find(provider: string, logged: string): Tariff | null {
+  function find(provider: string, logged: string): Tariff | null | undefined {
     const model = renamed.get(logged.toLowerCase()) ?? logged;
     const price = own.get(logged.toLowerCase()) ?? own.get(model.toLowerCase());
     if (price) return ownTariff(price);
     if (model === logged && LOCAL_PROVIDERS.includes(provider)) return ownTariff({ input: 0, output: 0 });
     for (const [name, providerId] of spellings(model, provider)) {
-      const match = table.calcPrice({}, name, { providerId });
-      if (!match) continue;
-      const price = own.get(match.model.id.toLowerCase());
-      return price ? ownTariff(price) : tableTariff(table, name, providerId, match);
+      const listing = listings.find(name, providerId);
+      if (listing === null) continue;
+      if (listing === undefined) return undefined;
+      const price = own.get(listing.id.toLowerCase());
+      if (price) return ownTariff(price);
+      const fast = FAST[listing.id] ?? (listing.priority || USUAL_FAST);
+      return { fast, at: (time) => listings.ratesAt(time, listing, name, providerId) };
     }
     return null;
   }
 
   return (call) => {
-    if (call.costUsd !== undefined) return call.costUsd;
     let models = tariffs.get(call.provider);
     if (!models) tariffs.set(call.provider, models = new Map());
     let tariff = models.get(call.model);
     if (tariff === undefined) models.set(call.model, tariff = find(call.provider, call.model));
-    const cost = tariff && costAt(tariff.at(call.time), call) * (call.fast ? tariff.fast : 1);
+    const rates = tariff && tariff.at(call.time);
+    if (rates === undefined) return undefined;
+    const cost = rates && costAt(rates, call) * (call.fast ? tariff!.fast : 1);
     return cost || call.creditsUsd || cost;
   };
 }
@@ -76,23 +88,4 @@ function spellings(model: string, provider: string): [name: string, provider: st
 function ownTariff(price: OwnPrice): Tariff {
   const rates = ratesOf(price);
   return { at: () => rates, fast: price.fast ?? USUAL_FAST };
-}
-
-function tableTariff(table: Table, name: string, providerId: string | undefined, match: PriceCalculation): Tariff {
-  const { id, prices, price_variants: variants } = match.model;
-  const priority = variants?.findLast(({ when }) => when.service_tier === "priority")?.prices.output_mtok;
-  const fast = FAST[id] ?? (rate(priority, 0)! / rate(match.model_price.output_mtok, 0)! || USUAL_FAST);
-  if (!Array.isArray(prices)) return { at: () => prices, fast };
-  const step = prices.some(({ constraint }) => constraint?.type === "time_of_date") ? HALF_HOUR : DAY;
-  const known = new Map<number, ModelPrice>();
-  return {
-    fast,
-    at(time) {
-      const slot = Math.floor(time / step);
-      if (!known.has(slot)) {
-        known.set(slot, table.calcPrice({}, name, { providerId, timestamp: new Date(slot * step) })!.model_price);
-      }
-      return known.get(slot)!;
-    },
-  };
 }

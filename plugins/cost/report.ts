@@ -5,7 +5,7 @@ import { type Calendar, calendarOf, dateOf } from "./calendar.ts";
 import type { Call } from "./call.ts";
 import { type Dimension, type Frame, type Row, rowsBy } from "./groups.ts";
 import { type PeriodFlags, type Range, rangeOf } from "./period.ts";
-import { loadPricer, type PriceSettings } from "./prices.ts";
+import { priceAll, type PriceSettings } from "./prices.ts";
 import { scan, type Scanned } from "./scan/scan.ts";
 import { type Spending, type Totals, totalsOf } from "./totals.ts";
 
@@ -65,11 +65,8 @@ export interface Status {
 export type SourceReport = Omit<Scanned, "lists"> & { totals: Totals };
 
 async function scanAndPrice(wanted: string[], context: Context<Settings>): Promise<(Scanned & Spending)[]> {
-  const sources = await scan(wanted, context), lists = sources.flatMap(({ lists }) => lists);
-  if (lists.length) {
-    const price = await loadPricer(context.settings);
-    for (const calls of lists) calls.each(price, true);
-  }
+  const sources = await scan(wanted, context);
+  await priceAll(sources.flatMap(({ lists }) => lists), context.settings, context.folders.cache);
   return sources.map((source) => ({ ...source, each: (visit) => source.lists.forEach((calls) => calls.each(visit)) }));
 }
 

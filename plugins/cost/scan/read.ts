@@ -29,6 +29,8 @@ export interface Share {
   jobs: Job[];
   /** Set in the one share that speaks for them all. */
   progress?: string;
+  /** Its worker was running before the others started, and so has time to spare. */
+  endsFirst?: boolean;
 }
 
 /** The state of reading one file. */

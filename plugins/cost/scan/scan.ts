@@ -90,6 +90,7 @@ async function readAll(jobs: Job[], context: Context<unknown>): Promise<Map<Job,
     loads[lightest] += weight(job);
   }
   shares[0].progress = `Reading ${jobs.length} of the agents' logs`;
+  shares[0].endsFirst = workers > 1;
   const results = await context.parallel("read", shares) as Entry[][];
   return new Map(shares.flatMap((share, i) => share.jobs.map((job, j) => [job, results[i][j]])));
 }
