@@ -105,7 +105,7 @@ export interface Rules {
 const hosts = new WeakMap<Toolkit, PluginHost>();
 
 function workspaceOf({ cwd = Deno.cwd(), env = Deno.env.toObject() }: Surroundings): Promise<Workspace> {
-  return loadWorkspace(cwd, env);
+  return loadWorkspace(findPlace(cwd, env));
 }
 
 /**

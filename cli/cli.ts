@@ -1,6 +1,6 @@
 // What the core's own commands are given, and the shape that they share with a plugin's.
 import { type Env, findPlace, type Place } from "../lib/config/folders.ts";
-import { checkTrust, projectStore } from "../lib/config/trust.ts";
+import { checkTrust, projectStore, type Trust } from "../lib/config/trust.ts";
 import { loadWorkspace, type Workspace } from "../lib/config/workspace.ts";
 import type { View } from "../lib/plugin/api.ts";
 import { type Custom, findCustom } from "../lib/plugin/custom.ts";
@@ -20,16 +20,12 @@ export interface CoreHandler {
   streams?: boolean;
 }
 
-export function customPlugins(place: Place, builtins: Builtins): Promise<Custom> {
-  return findCustom(place, builtins, () => checkTrust(place, projectStore(place).read().projects[place.project]));
-}
-
 /** One run of the command line. Settings and plugins are loaded only if the command asks for them. */
 export class Cli {
   readonly env: Env = Deno.env.toObject();
   readonly place: Place;
   readonly builtins: Builtins;
-  readonly json: boolean;
+  json = false;
   readonly #controller = new AbortController();
   readonly signal: AbortSignal = this.#controller.signal;
   /** The exit status that a signal calls for. */
@@ -37,11 +33,11 @@ export class Cli {
   #lent = 0;
   #workspace: Promise<Workspace> | undefined;
   #host: Promise<PluginHost> | undefined;
+  #custom: Promise<Custom> | undefined;
 
-  constructor(builtins: Builtins, { cwd = ".", json = false }: { cwd?: string; json?: boolean }) {
+  constructor(builtins: Builtins, cwd = ".") {
     this.place = findPlace(cwd, this.env);
     this.builtins = builtins;
-    this.json = json;
     stdout.onClosed = () => this.interrupt(0);
   }
 
@@ -75,15 +71,15 @@ export class Cli {
   }
 
   workspace(): Promise<Workspace> {
-    return this.#workspace ??= loadWorkspace(this.place.cwd, this.env);
+    return this.#workspace ??= loadWorkspace(this.place);
   }
 
   /** Those of every plugin that can be used here. It works also when the settings are broken, so that they can be mended. */
   async manifests(): Promise<Manifest[]> {
-    return [
-      ...this.builtins.manifests,
-      ...(await customPlugins(this.place, this.builtins)).sources.map(({ manifest }) => manifest),
-    ];
+    const { place, builtins } = this;
+    const trust = (): Promise<Trust> => checkTrust(place, projectStore(place).read().projects[place.project]);
+    const { sources } = await (this.#custom ??= findCustom(place, builtins, trust));
+    return [...builtins.manifests, ...sources.map(({ manifest }) => manifest)];
   }
 
   host(): Promise<PluginHost> {

@@ -1,6 +1,5 @@
 // Finds the command that the words name, runs it, and prints its result.
 import config from "../deno.json" with { type: "json" };
-import { findPlace } from "../lib/config/folders.ts";
 import { type CommandSpec, firstWords } from "../lib/plugin/command.ts";
 import type { Builtins, CommandResult } from "../lib/plugin/host.ts";
 import type { Manifest } from "../lib/plugin/manifest.ts";
@@ -9,12 +8,12 @@ import { didYouMean, JigError, messageOf } from "../plugins/_kit/error.ts";
 import { loadBuiltins } from "../plugins/builtins.ts";
 import { type Common, findCommand, parseWords, splitLeading } from "./args.ts";
 import { callerOf, viewOf } from "./caller.ts";
-import { Cli, customPlugins } from "./cli.ts";
+import { Cli } from "./cli.ts";
 import { answerShell } from "./complete.ts";
 import { CORE_COMMANDS, type CoreCommand } from "./core_commands.ts";
 import { helpFor, overview } from "./help.ts";
 import { clearProgress, printJson, stdout, warn } from "./output.ts";
-import { listProvided, quietly } from "./provided.ts";
+import { listProvided } from "./provided.ts";
 
 /** Declared for completion and to reserve its names. It is only another way to write `--help`. */
 const HELP: CommandSpec = { name: "help", aliases: ["h"], description: "Show help", group: "Set-up" };
@@ -34,7 +33,12 @@ export async function dispatch(argv: string[]): Promise<number> {
   const builtins = { ...await loadBuiltins(), core: [...CORE_COMMANDS, HELP] };
   const specs: (CommandSpec | CoreCommand)[] = [...builtins.core, ...commandsOf(builtins.manifests)];
   // A built-in command need not look for other plugins.
-  if (!findCommand(specs, words) || findCommand([HELP], words)) specs.push(...await customCommands(builtins, leading));
+  const near = findCommand(specs, words) && !findCommand([HELP], words)
+    ? undefined
+    : await lookAround(builtins, leading);
+  specs.push(...near?.commands ?? []);
+  const cliFor = ({ cwd, json = false }: Common): Cli =>
+    Object.assign(near && near.cwd === cwd ? near.cli : new Cli(builtins, cwd), { json });
   if (words[0] === "__complete") {
     return stdout.line(await answerShell(words.slice(1), specs, builtins)), 0;
   }
@@ -44,7 +48,7 @@ export async function dispatch(argv: string[]): Promise<number> {
     const { common } = await parseWords(HELP, leading);
     return await (await import("./repl/repl.ts")).repl(builtins, specs, common);
   }
-  if (!words.length) return stdout.line(overview([...specs, ...await listedInHelp(builtins)])), 0;
+  if (!words.length) return stdout.line(overview([...specs, ...near ? await listedInHelp(near.cli) : []])), 0;
 
   const found = findCommand(specs, words);
   const family = specs.filter(({ name, hidden }) => !hidden && name.startsWith(`${words[0]} `));
@@ -57,8 +61,7 @@ export async function dispatch(argv: string[]): Promise<number> {
   if (!found && !family.length && !words[0].startsWith("-")) {
     const { common } = await parseWords({ name: words[0], description: "" }, leading);
     return await perform(
-      builtins,
-      common,
+      cliFor(common),
       (cli) => common.help ? explainProvided(cli, words, specs) : runProvided(cli, words, specs),
     );
   }
@@ -69,8 +72,7 @@ export async function dispatch(argv: string[]): Promise<number> {
   if (common.help) return stdout.line(helpFor(spec.name, specs)), 0;
   const checked = args();
   return await perform(
-    builtins,
-    common,
+    cliFor(common),
     (cli) => "load" in spec ? runCore(cli, spec, checked) : runPlugin(cli, spec, checked),
   );
 }
@@ -79,24 +81,25 @@ function commandsOf(manifests: Manifest[], fallback?: string): CommandSpec[] {
   return manifests.flatMap(({ commands = [], group = fallback }) => commands.map((spec) => ({ group, ...spec })));
 }
 
-/** Whatever is wrong here is reported by the command that meets it, and must not stop the help. */
-async function customCommands(builtins: Builtins, leading: string[]): Promise<CommandSpec[]> {
+/**
+ * The project, and the commands of the plugins that are not built in. Whatever is wrong here is reported by the command
+ * that meets it, and must not stop the help.
+ */
+async function lookAround(
+  builtins: Builtins,
+  leading: string[],
+): Promise<{ cwd?: string; cli: Cli; commands: CommandSpec[] } | undefined> {
   try {
     // With no flag left, the parser is not loaded, and `jig --help` is quicker.
-    const { common: { cwd = "." } } = await parseWords(HELP, leading.filter((word) => !isHelpFlag(word)));
-    const { sources } = await customPlugins(findPlace(cwd, Deno.env.toObject()), builtins);
-    return commandsOf(sources.map(({ manifest }) => manifest), "Your own");
+    const { common: { cwd } } = await parseWords(HELP, leading.filter((word) => !isHelpFlag(word)));
+    const cli = new Cli(builtins, cwd);
+    return { cwd, cli, commands: commandsOf((await cli.manifests()).slice(builtins.manifests.length), "Your own") };
   } catch {
-    return [];
+    return undefined;
   }
 }
 
-async function perform(
-  builtins: Builtins,
-  common: Common,
-  work: (cli: Cli) => Promise<CommandResult>,
-): Promise<number> {
-  const cli = new Cli(builtins, common);
+async function perform(cli: Cli, work: (cli: Cli) => Promise<CommandResult>): Promise<number> {
   try {
     const { data, text, exitCode } = await work(cli);
     if (text) stdout.line(text);
@@ -122,16 +125,18 @@ async function runCore(cli: Cli, { name, load }: CoreCommand, args: Record<strin
 }
 
 async function runPlugin(cli: Cli, { name }: CommandSpec, args: Record<string, unknown>): Promise<CommandResult> {
+  const running = (await cli.host()).runCommand(name, args, callerOf(cli), cli.json ? undefined : viewOf());
+  // Done while the plugin's worker is starting.
   cli.catchSignals();
-  const result = await (await cli.host()).runCommand(name, args, callerOf(cli), cli.json ? undefined : viewOf());
+  const result = await running;
   return cli.json ? { ...result, data: result.data ?? null } : result;
 }
 
 /** A first word that no manifest declares may still be one that a plugin provides, such as an alias. */
 async function runProvided(cli: Cli, [name, ...words]: string[], specs: CommandSpec[]): Promise<CommandResult> {
-  cli.catchSignals();
   const [host, caller] = [await cli.host(), callerOf(cli)];
   const running = host.runProvided(name, words, caller);
+  cli.catchSignals();
   // It will most likely start a program. What that needs is loaded while the plugin's worker is starting.
   const [exitCode] = await Promise.all([running, import("../lib/plugin/services/process.ts"), Deno.Command]);
   if (exitCode !== undefined) return { exitCode };
@@ -147,11 +152,10 @@ async function explainProvided(cli: Cli, words: string[], specs: CommandSpec[]):
 }
 
 /** The provided commands that the help lists. Help must work whatever is wrong with them, or with the settings. */
-async function listedInHelp(builtins: Builtins): Promise<CommandSpec[]> {
-  const isListed = ({ provides }: Manifest): unknown => provides?.listed_if;
-  if (!builtins.manifests.some(isListed)) return [];
-  const provided = await quietly(builtins, (cli) => listProvided(cli, callerOf(cli), isListed))
+async function listedInHelp(cli: Cli): Promise<CommandSpec[]> {
+  const provided = await listProvided(cli, callerOf(cli), ({ provides }) => provides?.listed_if)
     .catch((error) => (warn(messageOf(error)), []));
+  await cli.close();
   return provided.map(({ name, description }) => ({
     name: plain(name),
     description: plain(description),

@@ -41,7 +41,7 @@ export async function quietly<T>(
   work: (cli: Cli, caller: Caller) => Promise<T>,
   cwd?: string,
 ): Promise<T> {
-  const cli = new Cli(builtins, { cwd });
+  const cli = new Cli(builtins, cwd);
   try {
     return await work(cli, { signal: cli.signal, progress() {}, warn() {} });
   } finally {

@@ -60,7 +60,7 @@ export async function bundle(outdir: string, launcher?: string, { module = false
       hooks,
       ...JSON.parse(${JSON.stringify(JSON.stringify({ version: config.version, manifests, skills }))}),
       workerEntry: import.meta.resolve("./worker.js"),
-      ${launcher ? "ownEntry: (name) => import.meta.resolve(`./worker-${name}.js`)," : ""}
+      ${launcher ? "bundle: import.meta.dirname," : ""}
       command: [${launcher ? beside + JSON.stringify(launcher) : "Deno.execPath()"}],
     });`,
     "deno.json": JSON.stringify({ imports }),
@@ -85,12 +85,13 @@ export async function bundle(outdir: string, launcher?: string, { module = false
         "deno.json": JSON.stringify({ imports: { ...imports, ...one.imports }, scopes: one.scopes }),
       });
       await build(entry);
-      // A single executable holds only what the runtime can see being imported.
-      if (launcher && entry === "main.js") rewrite(outdir, hideLazyImports);
     }
     rewrite(outdir, deferRequire);
     compileEagerly(outdir);
-    if (launcher) writeWorkerEntries(outdir);
+    // A single executable holds only what the runtime can see being imported.
+    if (!launcher) return;
+    rewrite(outdir, (code, name) => name === "worker.js" ? code : hideLazyImports(code));
+    writeWorkerEntries(outdir);
   } finally {
     Deno.removeSync(scratch, { recursive: true });
   }

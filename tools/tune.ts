@@ -62,16 +62,17 @@ export function hideLazyImports(code: string): string {
 }
 
 /**
- * A worker may import only what it was seen to name, so there the names cannot be hidden. Each plugin gets a copy of
- * the entry that names no other plugin.
+ * Gives each built-in plugin a copy of the workers' entry that names only that plugin. The entry itself is left for the
+ * other plugins. They may not read jig's folder, and so can import only what it was seen to name: their guard.
  */
 export function writeWorkerEntries(folder: string): void {
   const code = Deno.readTextFileSync(`${folder}/worker.js`);
-  for (const name of Object.keys(registry)) {
-    const own = code.replace(
-      /"?([\w-]+)"?:\(\)=>import\("[^"]+"\)/g,
-      (line, key) => key === name ? line : `"${key}":0`,
-    );
-    Deno.writeTextFileSync(`${folder}/worker-${name}.js`, own);
-  }
+  const naming = (name?: string): string =>
+    code.replace(/"?([\w-]+)"?:\(\)=>import\("[^"]+"\)/g, (line, key) => key === name ? line : `"${key}":0`);
+  const guards = [...Deno.readDirSync(folder)].filter(({ name }) => name.startsWith("import_guard-"));
+  for (const name of Object.keys(registry)) Deno.writeTextFileSync(`${folder}/worker-${name}.js`, naming(name));
+  Deno.writeTextFileSync(
+    `${folder}/worker.js`,
+    naming() + guards.map(({ name }) => `()=>import("./${name}");`).join(""),
+  );
 }

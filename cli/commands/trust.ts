@@ -56,7 +56,7 @@ export const handlers: Record<string, CoreHandler> = {
         return { project, trusted: false, covers: [], allows: [], runs: [], plugins: [] };
       }
       // Loading it as if trusted refuses broken settings before they are vouched for.
-      const workspace = await loadWorkspace(place.cwd, place.env, { trusted: true, changed: [] });
+      const workspace = await loadWorkspace(place, { trusted: true, changed: [] });
       const { hooks } = await findHooks(workspace);
       const runs = hooks.filter(({ level }) => level === "project").map(({ event, command }) => `${event}: ${command}`);
       const { sources, skipped } = await findCustom(place, cli.builtins, () => workspace.trust);

@@ -2,7 +2,7 @@
 import { stat } from "../../plugins/_kit/file.ts";
 import { ancestors, resolve, shorten } from "../../plugins/_kit/path.ts";
 import { joinRules, parseRules, type Rules } from "../permission/rules.ts";
-import { type Env, findPlace, type Folders, type Place } from "./folders.ts";
+import type { Folders, Place } from "./folders.ts";
 import {
   mergeSettings,
   object,
@@ -42,8 +42,7 @@ export function projectConfigPath({ project }: Place): string {
 }
 
 /** `assumed` stands in for the recorded trust, to see what trusting would do. */
-export async function loadWorkspace(cwd: string, env: Env, assumed?: Trust): Promise<Workspace> {
-  const place = findPlace(cwd, env);
+export async function loadWorkspace(place: Place, assumed?: Trust): Promise<Workspace> {
   const record = projectStore(place).read().projects[place.project];
   const trust = assumed ?? await checkTrust(place, record);
   const user = await readLayer(place.folders, userConfigPath(place));
@@ -97,11 +96,11 @@ async function projectLayers(folders: Folders, folder: string, userPath: string 
 
 /** `.jcli` is one file with `permissions` and `hooks`, or a folder with a file for each. */
 async function readJcli(folders: Folders, jcli: string): Promise<Layer | undefined> {
-  const isFolder = stat(jcli)?.isDirectory;
+  const info = stat(jcli), isFolder = info?.isDirectory;
   const path = isFolder ? `${jcli}/permissions.yaml` : jcli;
   const permissions = isFolder
     ? await readChecked<PermissionSettings>(folders, path, PERMISSIONS_SCHEMA)
-    : (await readChecked<Settings>(folders, path, JCLI_SCHEMA))?.permissions;
+    : info && (await readChecked<Settings>(folders, path, JCLI_SCHEMA))?.permissions;
   return permissions && { path, settings: { permissions } };
 }
 

@@ -21,8 +21,8 @@ const MAX_WORKERS = 8;
 export interface Builtins extends Bundled {
   manifests: Manifest[];
   workerEntry: string;
-  /** An entry that knows only one built-in plugin, and so starts sooner. */
-  ownEntry?(name: string): string;
+  /** The folder of a built jig. It has `worker-NAME.js` for each built-in plugin, which loads no more than it runs. */
+  bundle?: string;
   version: string;
   /** The words that start jig. */
   command: string[];
@@ -74,31 +74,7 @@ export class PluginHost {
     this.sources = sources;
     this.reserved = firstWords([...builtins.core ?? [], ...sources.flatMap(({ manifest }) => manifest.commands ?? [])]);
     const enabled = sources.filter(({ manifest }) => workspace.settings.plugins?.[manifest.name]?.enabled !== false);
-    this.plugins = enabled.map(({ manifest, folder, added }) => {
-      const { name } = manifest;
-      const grant = expandGrant(manifest, workspace);
-      const permissions = (): Deno.PermissionOptionsObject => {
-        const own = Object.values(ownFolders(workspace, name));
-        for (const path of own) Deno.mkdirSync(path, { recursive: true, mode: 0o700 });
-        return workerPermissions(grant, own, folder ? [folder] : []);
-      };
-      const code = folder
-        ? { url: `file://${folder.split("/").map(encodeURIComponent).join("/")}/mod.ts` }
-        : { builtin: name };
-      return {
-        manifest,
-        folder,
-        added,
-        grant,
-        worker: new PluginWorker({
-          name,
-          entry: (!folder && builtins.ownEntry?.(name)) || builtins.workerEntry,
-          code,
-          permissions,
-          log,
-        }),
-      };
-    });
+    this.plugins = enabled.map((source) => load(source, workspace, builtins, log));
   }
 
   static async open(workspace: Workspace, builtins: Builtins, options: HostOptions = {}): Promise<PluginHost> {
@@ -197,6 +173,34 @@ export class PluginHost {
     for (const { worker } of this.plugins) worker.stop();
     await this.processes.close();
   }
+}
+
+function fileUrl(path: string): string {
+  return `file://${path.split("/").map(encodeURIComponent).join("/")}`;
+}
+
+/** Most commands use one plugin, so a grant is expanded only when it is needed. */
+function load(source: Source, workspace: Workspace, builtins: Builtins, log: (text: string) => void): LoadedPlugin {
+  const { manifest, folder } = source, { name } = manifest, { bundle, workerEntry } = builtins;
+  let grant: Grant | undefined;
+  const plugin: LoadedPlugin = {
+    ...source,
+    get grant(): Grant {
+      return grant ??= expandGrant(manifest, workspace);
+    },
+    worker: new PluginWorker({
+      name,
+      log,
+      code: folder ? { url: fileUrl(`${folder}/mod.ts`) } : { builtin: name },
+      entry: () => folder || !bundle ? workerEntry : fileUrl(`${bundle}/worker-${name}.js`),
+      permissions() {
+        const own = Object.values(ownFolders(workspace, name)), code = folder ?? bundle;
+        for (const path of own) Deno.mkdirSync(path, { recursive: true, mode: 0o700 });
+        return workerPermissions(plugin.grant, own, code ? [code] : []);
+      },
+    }),
+  };
+  return plugin;
 }
 
 /** The schema of the `plugins` key of the settings. */

@@ -8,7 +8,7 @@ const PING_MS = 1000;
 
 export interface WorkerSetup {
   name: string;
-  entry: string;
+  entry(): string;
   code: Code;
   permissions(): Deno.PermissionOptionsObject;
   /** Gets what the plugin logs. */
@@ -58,7 +58,7 @@ export class PluginWorker {
 
   #start(): { worker: Worker; channel: Channel } {
     const { name, entry, permissions, log } = this.#setup;
-    const worker = new Worker(entry, { type: "module", name, deno: { permissions: permissions() } });
+    const worker = new Worker(entry(), { type: "module", name, deno: { permissions: permissions() } });
     const channel = new Channel(
       (packet) => worker.postMessage(packet),
       (what: "log" | "crash", text: string) => what === "log" ? log(`${name}: ${text}`) : crash(text),

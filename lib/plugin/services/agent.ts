@@ -10,11 +10,10 @@ import type { Call } from "../services.ts";
 export function agentService({ host, conversation: parent, console }: Call): AgentService {
   return {
     async start({ onEvent, ...setup }) {
-      const { cwd, env } = host.workspace;
       // Settings are read afresh, so that a front end can apply a change by starting again. Only a front end that the
       // user started may answer questions.
       const engine: Engine = parent ? await startChild(parent, setup) : await startAgent(
-        await loadWorkspace(cwd, env),
+        await loadWorkspace(host.workspace),
         { ...setup, interactive: setup.interactive && console !== undefined },
         host.builtins,
         extensionsOf(host),

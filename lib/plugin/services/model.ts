@@ -32,7 +32,7 @@ export function modelService({ host: { workspace }, conversation, signal, warn }
     },
 
     // Read afresh, since the provider may have been added a moment ago.
-    list: async (provider) => listModels(await loadWorkspace(workspace.cwd, workspace.env), provider),
+    list: async (provider) => listModels(await loadWorkspace(workspace), provider),
 
     async describe({ model: asked, preferred, promptTokens: input = 0 }) {
       const model = await chooseModel(workspace, asked, preferred ?? conversation?.model.spec);

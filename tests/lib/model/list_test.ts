@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { findPlace } from "../../../lib/config/folders.ts";
 import { loadWorkspace } from "../../../lib/config/workspace.ts";
 import { listModels } from "../../../lib/model/list.ts";
 import { HOSTED } from "../../../lib/model/providers.ts";
@@ -12,11 +13,11 @@ Deno.test("a provider's models come with the default first, and a wrong key or a
     body: "Gone",
   }]);
   using box = sandbox();
-  const workspace = await loadWorkspace(box.project, {
+  const workspace = await loadWorkspace(findPlace(box.project, {
     ...box.env,
     ANTHROPIC_API_KEY: "k",
     ANTHROPIC_BASE_URL: model.url,
-  });
+  }));
   assert.deepEqual(await listModels(workspace, "anthropic"), [`anthropic/${usual}`, "anthropic/a"]);
   assert.deepEqual([model.requests[0].path, model.requests[0].headers["x-api-key"]], ["/v1/models", "k"]);
   await assert.rejects(listModels(workspace, "anthropic"), { message: "anthropic did not accept the key." });

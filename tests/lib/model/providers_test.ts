@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { findPlace } from "../../../lib/config/folders.ts";
 import { loadWorkspace } from "../../../lib/config/workspace.ts";
 import { chooseModel, mustHaveKey } from "../../../lib/model/providers.ts";
 import { startModel } from "../../support/model_server.ts";
@@ -6,7 +7,7 @@ import { sandbox } from "../../support/sandbox.ts";
 
 async function choose(env, config = "", ...given) {
   using box = sandbox({ "~/.config/jig/config.yaml": config });
-  return mustHaveKey(await chooseModel(await loadWorkspace(box.project, { ...box.env, ...env }), ...given));
+  return mustHaveKey(await chooseModel(await loadWorkspace(findPlace(box.project, { ...box.env, ...env })), ...given));
 }
 
 Deno.test("the flag outranks JIG_MODEL, which outranks the session's model, which outranks the settings'", async () => {
