@@ -61,3 +61,27 @@ Deno.test("the chat's stored history, draft and names open, and so do MCP sign-i
   const { servers } = signInStore({ folders: { data: `${box.data}/plugins/mcp` } }).read();
   assert.equal(servers["https://example.com/mcp"].tokens.access_token, "sample");
 });
+
+Deno.test("hooks, skills, agents, commands and a plugin that were written for the first release work", async () => {
+  using model = startModel([{ calls: [["Bash", { command: "true" }], ["Kettle", { tea: "green" }]] }, "Done.", "Hot."]);
+  using box = sandbox(fixture("formats/authored_v1.json")).use(model);
+  await box.json("trust");
+  assert.equal((await box.run("/pour tea")).code, 0);
+  assert.equal(
+    model.requests[0].raw.match(/(?<=FROM-)[A-Z-]+/g).sort().join(" "),
+    "A-COMMAND A-HOOK A-SKILL AN-AGENT THE-STYLE",
+  );
+  assert.match(model.results()[0], /NOT-TODAY/);
+  assert.equal(model.results()[1], "Boiled for oolong.\n\nNoted: oolong");
+  assert.deepEqual(await box.json("boil", "green", "-m", "3", { input: "water" }), {
+    args: { tea: "green", minutes: 3 },
+    cups: 3,
+    zone: "UTC",
+    piped: "water",
+    echoed: "steam\n",
+    todos: true,
+    reading: "allow",
+    stored: ["Hot."],
+    halves: [1, 2],
+  });
+});

@@ -20,8 +20,8 @@ function refuse(what: string, advice = ""): never {
 
 function refuseImport(name: string): never {
   if (name === "jig") refuse("import code from jig", "Write `import type`: all else comes in the context.");
-  const advice = isAllowedBuiltin(name) ? `Write node:${name}.` : "Bundle what it needs into its own folder.";
-  return refuse(`import ${name}`, advice);
+  if (name.startsWith("node:")) refuse(`import ${name}`, `Of Node's modules they have: ${NODE_MODULES.join(", ")}.`);
+  return refuse(`import ${name}`, isAllowedBuiltin(name) ? `Write node:${name}.` : "Bundle it into the plugin.");
 }
 
 /** `folder` is the plugin's own, as a URL that ends with a slash. */

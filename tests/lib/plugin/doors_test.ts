@@ -112,7 +112,7 @@ Deno.test("a package or a URL that a plugin imports is refused without being ask
   for (const name of ["npm:not-there", "jsr:@not/there", `${url}mod.ts`]) {
     assert.equal(
       await tried(box, "{}", {}, `import code from "${name}"; console.log(code);`),
-      `jig: Plugin p failed: plugins cannot import ${name}. Bundle what it needs into its own folder.\n`,
+      `jig: Plugin p failed: plugins cannot import ${name}. Bundle it into the plugin.\n`,
     );
   }
   assert.deepEqual(asked, []);
