@@ -43,9 +43,13 @@ export function parseTemplate(body: string): Template {
 
 /** In a shell command a value is quoted. Between single quotes a placeholder is the program's own, as awk's `$1` is. */
 function fillCommand(command: string, values: Record<string, string>): string {
-  let quote = "";
-  return command.replace(/\\.|["']|\$(ARGUMENTS|[1-9])(?!\w)/g, (token, key) => {
-    if (!key && token.length === 1) quote = quote === token ? "" : quote || token;
+  // The open quotes and brackets. Quoting starts afresh inside `$(`, even between double quotes.
+  const open: string[] = [];
+  return command.replace(/\\.|["'()]|\$\(|\$(ARGUMENTS|[1-9])(?!\w)/g, (token, key) => {
+    const top = open.at(-1), quote = top === "(" ? undefined : top;
+    // Between single quotes a backslash escapes nothing.
+    if (quote === "'" ? token.endsWith("'") : token === (quote ?? ")")) open.pop();
+    else if (quote ? quote === '"' && token === "$(" : /^(["']|\$?\()$/.test(token)) open.push(token.at(-1)!);
     if (!key || (quote === "'" && key !== "ARGUMENTS")) return token;
     if (quote) return `${quote}${shellQuote(values[key])}${quote}`;
     const words = key === "ARGUMENTS" ? values[key].split(/\s+/) : [values[key]];

@@ -46,11 +46,11 @@ Deno.test("snippets and files pass the rules, and arguments are never run or att
 });
 
 Deno.test("an argument reaches a snippet as text, in quotes or out of them", async () => {
-  const template = parseTemplate("!`printf '%s|' $1 \"x$1\" '$1'`");
+  const template = parseTemplate("!`printf '%s|' $1 \"x$1\" '$1' \"$(printf %s $1 \"($1)\")\" '\\' $1`");
   await holds(textOf(["$(a)", "`", ";", "\\", "*", "a'", "$HOME"], 4), (rest) => {
     const word = `w${rest}`;
     const { stdout } = new Deno.Command("sh", { args: ["-c", fill(template, word)[1].text] }).outputSync();
-    assert.equal(new TextDecoder().decode(stdout), `${word}|x${word}|$1|`);
+    assert.equal(new TextDecoder().decode(stdout), `${word}|x${word}|$1|${word}(${word})|\\|${word}|`);
   });
 });
 
