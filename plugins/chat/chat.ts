@@ -3,7 +3,7 @@ import type { Terminal } from "@earendil-works/pi-tui";
 import { Input } from "@earendil-works/pi-tui/dist/components/input.js";
 import { parseKey } from "@earendil-works/pi-tui/dist/keys.js";
 import type { AgentCommand } from "jig";
-import { plain } from "../_kit/controls.ts";
+import { plain, visible } from "../_kit/controls.ts";
 import { kindOf, messageOf } from "../_kit/error.ts";
 import { leaseTerminal } from "../_kit/tui.ts";
 import { attachmentsOf, completerOf } from "./complete.ts";
@@ -60,7 +60,7 @@ export class Chat {
       this.dispatch({ type: "event", event });
     });
     this.memory = new Memory(context.folders.data, context.project, (text) => this.print({ kind: "warning", text }));
-    const commands = async () => (await import("./commands.ts")).listCommands(this);
+    const commands = async (typed: string) => (await import("./commands.ts")).offerCommands(this, typed);
     this.composer = new Composer({
       terminal,
       theme: () => this.#display.theme,
@@ -108,7 +108,9 @@ export class Chat {
 
   /** The terminal does the copying (OSC 52), so it needs no program, and works over SSH. */
   copy(text: string): void {
-    this.#terminal.write(`\x1b]52;c;${new TextEncoder().encode(text).toBase64()}\x07`);
+    // What is copied may be pasted into a shell, where a control could end the paste and type on.
+    const harmless = text.split("\r\n").map(visible).join("\r\n");
+    this.#terminal.write(`\x1b]52;c;${new TextEncoder().encode(harmless).toBase64()}\x07`);
   }
 
   async set<Name extends keyof Settings>(name: Name, value: Settings[Name]): Promise<void> {

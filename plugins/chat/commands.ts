@@ -1,13 +1,15 @@
 // `/commands`: the chat's own, then prompts and skills, which the agent expands, then every command of jig.
 import { didYouMean, JigError } from "../_kit/error.ts";
+import { within } from "../_kit/promise.ts";
 import { splitWords } from "../_kit/words.ts";
 import type { Chat } from "./chat.ts";
 import type { Named } from "./complete.ts";
+import { jig } from "./menus/jig.ts";
 import { browse, editDraft, help, searchHistory } from "./menus/messages.ts";
 import { pickModel } from "./menus/models.ts";
 import { archive, resume, rewind } from "./menus/sessions.ts";
 import { permissions, pickTheme, settings, switchMode } from "./menus/settings.ts";
-import { restart, switchTo } from "./session.ts";
+import { applySettings, mayStop, switchTo } from "./session.ts";
 import type { Effect } from "./state.ts";
 
 interface Own {
@@ -25,7 +27,7 @@ const OWN: Record<string, Own> = {
   clear: {
     description: "Start a new conversation",
     idle: true,
-    run: (chat) => switchTo(chat, undefined, "New conversation"),
+    run: async (chat) => await mayStop(chat) && switchTo(chat, undefined, "New conversation"),
   },
   archive: { description: "Name this conversation, and start a new one", idle: true, run: archive },
   rewind: { description: "Go back to an earlier message", idle: true, run: rewind },
@@ -45,10 +47,17 @@ const OWN: Record<string, Own> = {
 };
 const OTHER_NAMES: Record<string, string> = { new: "clear", quit: "exit", config: "settings", sessions: "resume" };
 /** These change what the agent was started with. */
-const CHANGES_SET_UP = ["permission", "trust", "config", "auth", "hook", "skill"];
+const CHANGES_SET_UP =
+  /^(trust|(permission|config|auth|hook|skill|mcp) +(forget|set|unset|add|rm|enable|disable|new))\b/;
+/** The commands that MCP servers' prompts are. */
+const MCP_PROMPT = "mcp__";
+/** After this long, completion goes on without them. */
+const MCP_WAIT_MS = 3000;
 
+type Listed = Named & { hint?: string };
 type Entry = Named & { by: "chat" | "agent" | "jig" };
 const FRESH_MS = 30_000;
+let mcpPrompts: Promise<Named[]> | undefined;
 let known: { at: number; entries: Promise<Entry[]> } | undefined;
 
 function say(chat: Chat, text: string): void {
@@ -63,23 +72,54 @@ function copyReply(chat: Chat): void {
 
 async function findCommands({ context, link }: Chat): Promise<Entry[]> {
   // A plugin that is turned off adds nothing.
-  const listed = (name: string): Promise<Named[]> => context.commands.run(name).catch(() => []) as Promise<Named[]>;
+  const listed = (name: string): Promise<Listed[]> => context.commands.run(name).catch(() => []) as Promise<Listed[]>;
   const [{ slash, commands }, prompts, aliases, { skills }] = await Promise.all([
     context.agent.catalog(),
     listed("slash list"),
     listed("alias names"),
     link.agent.then((agent) => agent.state()),
   ]);
-  const words = commands.map(({ name, description }) => ({ name: name.split(" ")[0], description }));
+  const hinted = prompts.map(({ name, hint, description }) => ({
+    name,
+    description: `${hint ? `${hint} · ` : ""}${description}`,
+  }));
+  // Such as /status and /add mean something else in other agents, so the list says whose they are.
+  const words = commands.map(({ name, description }) => ({
+    name: name.split(" ")[0],
+    description: `jig ${name}: ${description}`,
+  }));
   const entries: Entry[] = [
     ...Object.entries(OWN).map(([name, { description }]) => ({ name, description, by: "chat" as const })),
-    ...[...slash, ...prompts, ...skills].map((entry) => ({ ...entry, by: "agent" as const })),
+    ...[...slash, ...hinted, ...skills].map((entry) => ({ ...entry, by: "agent" as const })),
     ...[...words, ...aliases].filter(({ name }) => name !== "chat").map((entry) => ({ ...entry, by: "jig" as const })),
   ];
   return Map.groupBy(entries, ({ name }) => name).values().map(([first]) => first).toArray();
 }
 
-export function listCommands(chat: Chat): Promise<Entry[]> {
+/** Listing them starts the servers, so it waits until their prefix is typed, and is done once. */
+async function listMcpPrompts(chat: Chat): Promise<Named[]> {
+  mcpPrompts ??= jig<{ name: string; prompts: string[] }[]>(chat, ["mcp", "list"]).then(
+    (servers) =>
+      servers.flatMap((server) =>
+        server.prompts.map((usage) => {
+          const [command, ...args] = usage.split(" ");
+          return {
+            name: command.slice(1),
+            description: [args.join(" "), `A prompt of ${server.name}`].filter(Boolean).join(" · "),
+          };
+        })
+      ),
+    () => [],
+  );
+  return await within(mcpPrompts, MCP_WAIT_MS) ?? [];
+}
+
+/** What completion chooses from, for a name that starts with `typed`. */
+export async function offerCommands(chat: Chat, typed: string): Promise<Named[]> {
+  return [...await listCommands(chat), ...typed.startsWith("mcp_") ? await listMcpPrompts(chat) : []];
+}
+
+function listCommands(chat: Chat): Promise<Entry[]> {
   if (!known || Date.now() - known.at > FRESH_MS) known = { at: Date.now(), entries: findCommands(chat) };
   return known.entries;
 }
@@ -97,12 +137,18 @@ export async function runCommand(
   if (own) return void await own.run(chat, rest);
 
   const find = async (): Promise<Entry | undefined> => (await listCommands(chat)).find((entry) => entry.name === name);
-  const by = (await find() ?? (known = undefined, await find()))?.by;
-  if (by === "agent") return chat.dispatch({ type: "say", typed: typed! });
+  const by = name.startsWith(MCP_PROMPT) ? "agent" : (await find() ?? (known = undefined, await find()))?.by;
+  if (by === "agent" && !await isSubcommand(chat, name, rest)) return chat.dispatch({ type: "say", typed: typed! });
   if (by || chat.context.reserved.includes(name)) return await runJig(chat, name, rest);
   chat.composer.restore(typed!.text);
   const hint = didYouMean(`/${name}`, (await listCommands(chat)).map(({ name }) => `/${name}`));
   throw new JigError("usage", `There is no command /${name}.${hint} To send it as text, start with a space.`);
+}
+
+/** `/mcp` is its plugin's to answer, but `/mcp add` is jig's command. */
+async function isSubcommand({ context }: Chat, name: string, rest: string): Promise<boolean> {
+  const { slash, commands } = await context.agent.catalog(), words = `${name} ${rest.split(/\s/)[0]}`;
+  return slash.some((one) => one.name === name) && commands.some((one) => one.name === words);
 }
 
 async function runJig(chat: Chat, name: string, rest: string): Promise<void> {
@@ -118,7 +164,7 @@ async function runJig(chat: Chat, name: string, rest: string): Promise<void> {
   if (stderr.trim() || code) {
     chat.print({ kind: code ? "error" : "note", text: stderr.trim() || `Exit status ${code}.` });
   }
-  if (code || !CHANGES_SET_UP.includes(name) || /^(list|ls|show|check|get)\b/.test(rest)) return;
-  if (chat.state.turn) chat.toast("A change applies from the next conversation.");
-  else await restart(chat);
+  if (code || !CHANGES_SET_UP.test(`${name} ${rest}`)) return;
+  known = mcpPrompts = undefined;
+  await applySettings(chat);
 }

@@ -36,14 +36,17 @@ function tokenBefore(lines: string[], line: number, column: number): string | un
 
 export function completerOf(
   place: Place,
-  commands: () => Promise<Named[]>,
+  commands: (typed: string) => Promise<Named[]>,
   skills: () => Named[],
 ): AutocompleteProvider {
   let files: { at: number; names: Promise<string[]> } | undefined;
 
   async function offerCommands(query: string): Promise<AutocompleteItem[]> {
-    const found = (await commands()).filter(({ name }) => name.includes(query) && safe(name) === name);
-    return found.sort((a, b) => Number(b.name.startsWith(query)) - Number(a.name.startsWith(query)))
+    // Enter runs the first, so a whole name leads, and letters from the middle of a word match nothing.
+    const rank = ({ name }: Named): number =>
+      [name === query, name.startsWith(query), [..."-_:"].some((gap) => name.includes(gap + query))].indexOf(true);
+    const found = (await commands(query)).filter((entry) => rank(entry) >= 0 && safe(entry.name) === entry.name);
+    return found.sort((a, b) => rank(a) - rank(b))
       .map(({ name, description }) => ({ value: name, label: `/${name}`, description: glimpse(description, 200) }));
   }
 

@@ -1,9 +1,9 @@
-// The editor. pi-tui's does the editing; it turns tabs into spaces and drops controls, so pastes are kept here.
+// The editor. pi-tui's does the editing; it turns tabs into spaces and drops controls, so those are spelled out.
 import type { AutocompleteProvider, TUI } from "@earendil-works/pi-tui";
 import { Editor } from "@earendil-works/pi-tui/dist/components/editor.js";
+import { visible } from "../_kit/controls.ts";
 import { count } from "../_kit/text.ts";
 import type { Key } from "./state.ts";
-import { safe } from "./view/text.ts";
 import type { Theme } from "./view/theme.ts";
 
 const FOLD_LINES = 10;
@@ -12,6 +12,19 @@ const MARKER = /\[pasted #\d+: [\d,]+ \w+\]/g;
 /** As many as the editor keeps for Up. Ctrl+R searches them all. */
 const RECENT = 100;
 export const PASTE_START = "\x1b[200~", PASTE_END = "\x1b[201~";
+
+/** `text` as the editor can hold it, and such that {@link unspell} gives it back exactly. */
+function spell(text: string): string {
+  return text.replace(/⟨(?=U\+)|[^ -~\n⟨]/g, (char) => {
+    if (char === "\t") return "⇥   ";
+    const isItself = !"⇥⟨".includes(char) && visible(char) === char;
+    return isItself ? char : `⟨U+${char.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}⟩`;
+  });
+}
+
+function unspell(shown: string): string {
+  return shown.replace(/⇥ {0,3}|⟨U\+([\dA-F]{4})⟩/g, (_, hex) => hex ? String.fromCharCode(parseInt(hex, 16)) : "\t");
+}
 
 export interface ComposerSetup {
   terminal: { rows: number };
@@ -27,10 +40,6 @@ export class Composer {
   readonly #editor: Editor;
   /** By the marker. */
   readonly #pastes = new Map<string, string>();
-  /** Texts that the editor shows otherwise than they are, by how it shows them. */
-  readonly #altered = new Map<string, string>();
-  /** The same for each of their lines, so that editing one line costs the others nothing. */
-  readonly #alteredLines = new Map<string, string>();
   /** How each message looked when it was sent, should it come back. */
   readonly #sent = new Map<string, string>();
   /** The editor trims what it submits, but a leading space is what keeps `/` and `!` from being commands. */
@@ -107,21 +116,13 @@ export class Composer {
 
   unfold(): void {
     this.#editor.setText(
-      this.#editor.getText().replace(MARKER, (marker) => this.#show(this.#pastes.get(marker) ?? marker)),
+      this.#editor.getText().replace(MARKER, (marker) => spell(this.#pastes.get(marker) ?? marker)),
     );
-  }
-
-  #show(text: string): string {
-    const shown = safe(text);
-    if (shown === text || !text.trim()) return shown;
-    this.#altered.set(shown.trimEnd(), text.trimEnd());
-    for (const line of text.split("\n")) this.#alteredLines.set(safe(line), line);
-    return shown;
   }
 
   #fold(text: string): string {
     const lines = text.replace(/\n$/, "").split("\n").length;
-    if (lines <= FOLD_LINES && text.length <= FOLD_CHARS) return this.#show(text);
+    if (lines <= FOLD_LINES && text.length <= FOLD_CHARS) return spell(text);
     const marker = `[pasted #${this.#pastes.size + 1}: ${
       lines > 1 ? count(lines, "line") : count(text.length, "character")
     }]`;
@@ -130,9 +131,8 @@ export class Composer {
   }
 
   #expand(shown: string): string {
-    let text = shown;
-    for (const [altered, original] of this.#altered) text = text.split(altered).join(original);
-    if (text === shown) text = text.split("\n").map((line) => this.#alteredLines.get(line) ?? line).join("\n");
-    return text.replace(MARKER, (marker) => this.#pastes.get(marker) ?? marker);
+    return shown.split(new RegExp(`(${MARKER.source})`)).map((part) => this.#pastes.get(part) ?? unspell(part)).join(
+      "",
+    );
   }
 }

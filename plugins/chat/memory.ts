@@ -6,6 +6,12 @@ const MAX_HISTORY = 500;
 /** The file is rewritten for every message, so old entries go when it holds this many characters. */
 const MAX_HISTORY_SIZE = 2_000_000;
 
+function addTo(history: { entries: string[] }, text: string): void {
+  let size = 0;
+  history.entries = [...history.entries.filter((entry) => entry !== text), text].slice(-MAX_HISTORY).reverse()
+    .filter((entry, i) => (size += entry.length) <= MAX_HISTORY_SIZE || !i).reverse();
+}
+
 export class Memory {
   readonly #history: Store<{ entries: string[] }>;
   readonly #drafts: Store<{ drafts: Record<string, string> }>;
@@ -33,18 +39,27 @@ export class Memory {
     return this.#draft = `${this.#read(this.#drafts)?.drafts[this.#project] ?? ""}`;
   }
 
+  sessionNamed(name: string): string | undefined {
+    return Object.entries(this.names.read().names).find(([, own]) => own === name)?.[0];
+  }
+
   remember(text: string): void {
-    this.#save(this.#history, (stored) => {
-      let size = 0;
-      stored.entries = [...stored.entries.filter((entry) => entry !== text), text].slice(-MAX_HISTORY).reverse()
-        .filter((entry, i) => (size += entry.length) <= MAX_HISTORY_SIZE || !i).reverse();
-    });
+    this.#save(this.#history, (stored) => addTo(stored, text));
   }
 
   /** Resolves when all that was asked for so far is on disk. */
   async keepDraft(text: string): Promise<void> {
-    if (text !== this.#draft) {
-      this.#save(this.#drafts, ({ drafts }) => text ? drafts[this.#project] = text : delete drafts[this.#project]);
+    const own = this.#draft;
+    if (text !== own) {
+      this.#save(this.#drafts, async ({ drafts }) => {
+        // A project has one draft, so that of another chat in it goes into the history.
+        const stored = drafts[this.#project];
+        if (stored && stored !== own) {
+          await this.#history.update((history) => addTo(history, stored)).catch((error) => this.#report(error));
+        }
+        if (text) drafts[this.#project] = text;
+        else delete drafts[this.#project];
+      });
     }
     this.#draft = text;
     await this.#saving;

@@ -1,6 +1,7 @@
 import type { AgentContext, FormField, Plugin } from "jig";
 import { JigError } from "../_kit/error.ts";
 import type { Args, ChatContext, Settings } from "./link.ts";
+import { Memory } from "./memory.ts";
 
 type Questions = { questions: (FormField & { multi_select?: boolean })[] };
 
@@ -13,7 +14,9 @@ async function ask({ questions }: Questions, context: AgentContext<Settings>): P
 }
 
 /** With nobody to talk to, a chat is one `jig run`. Gives its exit status. */
-async function answerOnce({ prompt, ...flags }: Args, { commands, io }: ChatContext): Promise<number> {
+async function answerOnce({ prompt, ...flags }: Args, context: ChatContext): Promise<number> {
+  const { commands, io, folders, project, warn } = context;
+  flags.session &&= new Memory(folders.data, project, warn).sessionNamed(flags.session) ?? flags.session;
   const words = Object.entries(flags).flatMap(([name, value]) =>
     value === true ? `--${name}` : [value || []].flat().map((item) => `--${name}=${item}`)
   );

@@ -5,19 +5,16 @@ import { isInside } from "../_kit/path.ts";
 import { dollars, parseJson } from "../_kit/text.ts";
 import type { Chat } from "./chat.ts";
 import type { Args } from "./link.ts";
+import { backgroundWork } from "./state.ts";
 import { permissionMode } from "./view/live.ts";
 import { loadMarkdown } from "./view/markdown.ts";
-
-export function sessionNamed({ memory }: Chat, name: string): string | undefined {
-  return Object.entries(memory.names.read().names).find(([, own]) => own === name)?.[0];
-}
 
 export async function begin(chat: Chat, args: Args): Promise<void> {
   const { model, agent } = args;
   const session = args.resume
     ? await (await import("./menus/sessions.ts")).pickSession(chat)
     : args.session
-    ? sessionNamed(chat, args.session) ?? args.session
+    ? chat.memory.sessionNamed(args.session) ?? args.session
     : args.continue
     ? "latest"
     : undefined;
@@ -73,6 +70,21 @@ export async function showAfresh(chat: Chat): Promise<void> {
   chat.dispatch({ type: "replay", messages: history.slice(Math.max(0, last)) });
 }
 
+/** Whether the agent may be stopped: at once if nothing runs in the background, and else if the user says so. */
+export async function mayStop(chat: Chat): Promise<boolean> {
+  const work = backgroundWork(chat.state);
+  if (!work.length) return true;
+  const items = [{ label: "Not now: keep it running", value: "" }, { label: "End it, and go on", value: "end" }];
+  const title = "This ends what runs in the background";
+  return Boolean(await chat.open({ kind: "list", title, hint: work.join("\n"), items, index: 0 }));
+}
+
+/** Puts settings that were changed in force. */
+export async function applySettings(chat: Chat, change?: ChildSetup): Promise<void> {
+  if (!chat.state.turn && await mayStop(chat)) await restart(chat, change);
+  else chat.print({ kind: "note", text: "The change is saved, and applies from the next conversation." });
+}
+
 /** Leaves the conversation for a stored one, or for a new one. What was allowed for the old one ends with it. */
 export async function switchTo(chat: Chat, session: string | undefined, title: string): Promise<void> {
   const { agent, model } = chat.state.agent ?? {};
@@ -84,12 +96,13 @@ export async function switchTo(chat: Chat, session: string | undefined, title: s
   });
 }
 
-/** Applies changed settings. If no agent starts with them, the chat ends with the reason: the session is on disk. */
+/** Starts the agent with today's settings. If none starts with them, the chat ends with the reason: the session is on disk. */
 export async function restart(chat: Chat, change: ChildSetup = {}): Promise<void> {
   const old = await chat.link.agent, { model, agent } = await old.state();
   const session = (await old.history()).length ? old.sessionId : undefined;
   const start = (setup: ChildSetup): Promise<void> =>
     chat.link.start({ session, model, agent, ...setup }, chat.state.grants, async (handle) => {
+      chat.dispatch({ type: "restarted" });
       chat.dispatch({ type: "measured", agent: await handle.state() });
     });
   await start(change).catch(async (error) => {
@@ -101,7 +114,9 @@ export async function restart(chat: Chat, change: ChildSetup = {}): Promise<void
 export async function farewell(chat: Chat): Promise<void> {
   const handle = chat.link.current;
   if (!handle) return;
+  const work = backgroundWork(chat.state);
   await chat.link.close();
+  if (work.length) chat.print({ kind: "note", text: `Ended with the chat:\n${work.join("\n")}` });
   if (!(await handle.history()).length) return;
   const { costUsd } = await handle.state();
   const text = `Cost: ${dollars(costUsd)}\nResume with: jig chat --session ${handle.sessionId}`;

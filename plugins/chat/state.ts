@@ -14,6 +14,8 @@ export interface Call {
   id: string;
   tool: string;
   title: string;
+  /** It only starts a job, so its end is not the command's. */
+  background?: boolean;
   /** Unknown in a conversation that was read back. */
   since?: number;
   /** The end of what it has printed so far. */
@@ -24,7 +26,10 @@ export interface Call {
 export type Block =
   | { kind: "opening"; title: string; facts: [label: string, text: string][] }
   | { kind: "user" | "reply" | "reasoning" | "note" | "warning" | "error" | "output"; text: string }
-  | { kind: "tool"; tool: string; title: string; text: string; failed: boolean; diff?: string; ms?: number };
+  | (
+    & { kind: "tool"; text: string; failed: boolean; diff?: string; ms?: number }
+    & Pick<Call, "tool" | "title" | "background">
+  );
 
 export interface Turn {
   since: number;
@@ -45,6 +50,8 @@ export interface Item {
   label: string;
   detail?: string;
   value: string;
+  /** What Ctrl+D on it closes the list with. */
+  remove?: string;
 }
 
 export interface Page {
@@ -122,6 +129,8 @@ export type Action =
   | { type: "toast"; text: string }
   /** The conversation gives way to another. */
   | { type: "left" }
+  /** The agent was started again, on the same conversation. */
+  | { type: "restarted" }
   | { type: "tick" };
 
 export type Effect =
@@ -144,6 +153,14 @@ export interface Step {
   state: State;
   effects: Effect[];
   now: number;
+}
+
+/** The plugins whose status lists work that ends when the agent does. */
+export const WORKERS: string[] = ["shell", "subagents", "team"];
+
+/** A line for each background job or agent. */
+export function backgroundWork({ statuses }: State): string[] {
+  return WORKERS.flatMap((plugin) => statuses[plugin]?.split("\n") ?? []).filter(Boolean);
 }
 
 export function initialState(): State {

@@ -252,3 +252,61 @@ Deno.test("a question names the plugin that asks, and a closed terminal keeps th
   await until(() => !isAlive(Number(box.read("pid"))));
   assert.equal(JSON.parse(box.read(`${box.data}/plugins/chat/drafts.json`)).drafts[box.project], "unsent");
 });
+
+Deno.test("a background job ends only with the user's leave, and a question rings the bell", async () => {
+  using model = startModel([{ calls: [["Bash", { command: "echo $$ >pid; sleep 100", run_in_background: true }]] }]);
+  using box = sandbox().use(model);
+  await using term = await chat(box, "jig chat Go");
+  await term.waitFor(ARMED);
+  assert.equal(await term.tmux("display", "-p", "#{window_bell_flag}"), "1\n");
+  await term.keys("Enter");
+  await term.waitFor(/in the background[^]*Done\.\n\nbash_1 \(running\).*\n─/);
+  const pid = await until(() => box.exists("pid") && Number(box.read("pid")));
+  await term.enter("/config set retries 1");
+  await term.waitFor(/This ends what runs in the background.*\nbash_1/);
+  await term.keys("Enter");
+  await term.waitFor(/applies from the next conversation/);
+  assert.ok(isAlive(pid));
+  await term.enter("/clear");
+  await term.waitFor(/This ends what runs/);
+  await term.keys("Down", "Enter");
+  await term.waitFor(/New conversation/);
+  await until(() => !isAlive(pid));
+});
+
+Deno.test("/copy reaches the clipboard without controls, the picker deletes, and a deleted name is free", async () => {
+  using model = startModel(["Old.", "**茶**\x1b[201~"]);
+  using box = sandbox({ "~/.local/share/jig/plugins/chat/names.json": '{"version":1,"names":{"c0ffee":"tea"}}' }).use(
+    model,
+  );
+  await box.run("Stale");
+  await using term = await chat(box, "jig chat Fresh");
+  await term.tmux("set", "-g", "set-clipboard", "on");
+  await term.waitFor(/201~\n\n─/);
+  await term.enter("/copy");
+  await term.waitFor(/Copied/);
+  assert.equal(await term.tmux("show-buffer"), "**茶**\\x1b[201~");
+  await term.enter("/archive tea");
+  await term.waitFor(/Archived as tea/);
+  await term.enter("/resume");
+  await term.waitFor(/❯ \[tea\] Fresh[^]*Ctrl\+D deletes/);
+  await term.keys("Down", "C-d");
+  await term.waitFor(/Delete this conversation.*\nStale/);
+  await term.keys("Down", "Enter");
+  await term.waitFor(/Deleted Stale[^]*Conversations/);
+  assert.deepEqual((await box.json("session", "list")).map(({ title }) => title), ["Fresh"]);
+});
+
+Deno.test("an MCP server's prompt is completed, and sent", async () => {
+  using model = startModel();
+  using box = sandbox().use(model);
+  await using term = await chat(box);
+  await term.enter("/mcp add --no-check all -- mcp-server-everything");
+  await term.waitFor(/Added all\./);
+  await term.type("/mcp__all__args");
+  await term.waitFor(/→ \/mcp__all__args-prompt +city/);
+  await term.keys("Tab");
+  await term.enter("上海");
+  await term.waitFor(/Done\./);
+  assert.match(said(model.requests[0])[0], /weather in 上海/);
+});

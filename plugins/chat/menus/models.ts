@@ -1,7 +1,7 @@
 // Choosing a model, and setting a provider up.
 import { kindOf, messageOf } from "../../_kit/error.ts";
 import type { Chat } from "../chat.ts";
-import { restart } from "../session.ts";
+import { applySettings } from "../session.ts";
 import { jig } from "./jig.ts";
 
 type Provider = { provider: string; variable: string; source: "environment" | "stored" | null };
@@ -11,14 +11,14 @@ const LOCAL = ["ollama", "llamacpp"];
 const ANOTHER = "another endpoint", PROVIDERS = "other providers";
 const RECENT_SESSIONS = 20;
 
-async function askKey(chat: Chat, provider: string): Promise<boolean> {
+async function askKey(chat: Chat, provider: string, onKey: () => void): Promise<boolean> {
   const hint = "It is kept in a file that only you can read. Leave it empty to keep the old one, or to use none.";
   const key = await chat.open({ kind: "input", title: `API key for ${provider}`, secret: true, hint });
-  if (key) await jig(chat, ["auth", "set", provider], key);
+  if (key) await jig(chat, ["auth", "set", provider], key).then(onKey);
   return key !== undefined;
 }
 
-async function addEndpoint(chat: Chat): Promise<string | undefined> {
+async function addEndpoint(chat: Chat, onKey: () => void): Promise<string | undefined> {
   const hint = "It must speak OpenAI's chat completions. For example: http://localhost:1234/v1";
   const url = await chat.open({ kind: "input", title: "Address of the endpoint", hint });
   if (!url) return undefined;
@@ -28,7 +28,7 @@ async function addEndpoint(chat: Chat): Promise<string | undefined> {
   const name = typed || "custom";
   if (!/^\w[\w-]*$/.test(name)) throw new Error("A provider's name is letters, digits, - and _.");
   await chat.context.config.set(["providers", name, "base_url"], url);
-  return await askKey(chat, name) ? name : undefined;
+  return await askKey(chat, name, onKey) ? name : undefined;
 }
 
 async function pickFrom(chat: Chat, provider: string): Promise<string | undefined> {
@@ -48,6 +48,7 @@ async function pickFrom(chat: Chat, provider: string): Promise<string | undefine
 export async function setUp(
   chat: Chat,
   title = "Welcome to jig. Where does your model run?",
+  onKey = (): void => {},
 ): Promise<string | undefined> {
   while (true) {
     const providers = await jig<Provider[]>(chat, ["auth", "list"]);
@@ -68,7 +69,9 @@ export async function setUp(
     try {
       const source = providers.find(({ provider }) => provider === chosen)?.source;
       const settled = source === "environment" || LOCAL.includes(chosen);
-      const provider = chosen === ANOTHER ? await addEndpoint(chat) : (settled || await askKey(chat, chosen)) && chosen;
+      const provider = chosen === ANOTHER
+        ? await addEndpoint(chat, onKey)
+        : (settled || await askKey(chat, chosen, onKey)) && chosen;
       const model = provider && await pickFrom(chat, provider);
       if (!model) continue;
       await chat.context.config.set(["model"], model);
@@ -80,8 +83,9 @@ export async function setUp(
 }
 
 export async function changeProvider(chat: Chat): Promise<void> {
-  const model = await setUp(chat, "Providers");
-  await restart(chat, model ? { model } : {});
+  let hasNewKey = false;
+  const model = await setUp(chat, "Providers", () => hasNewKey = true);
+  if (model || hasNewKey) await applySettings(chat, model ? { model } : {});
 }
 
 export async function pickModel(chat: Chat, given: string): Promise<void> {

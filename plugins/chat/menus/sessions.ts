@@ -1,12 +1,17 @@
 // Stored conversations: picking one, naming one, and going back in one.
-import { JigError } from "../../_kit/error.ts";
+import { JigError, kindOf, messageOf } from "../../_kit/error.ts";
 import { count, localTime } from "../../_kit/text.ts";
 import type { Chat } from "../chat.ts";
-import { sessionNamed, switchTo } from "../session.ts";
+import { mayStop, switchTo } from "../session.ts";
+import type { Item } from "../state.ts";
+import { glimpse } from "../view/text.ts";
+import { jig } from "./jig.ts";
 
 /** Each is read whole to be listed. Older ones open by their id or name. */
 const MAX_LISTED = 200;
 const MAX_NAME = 80;
+/** No id holds a space. */
+const DELETE = "delete ";
 const REWINDS = [
   { label: "The conversation and the agent's edits", value: "both" },
   { label: "Only the conversation", value: "conversation" },
@@ -27,14 +32,33 @@ export async function pickSession(chat: Chat): Promise<string | undefined> {
       label: `${names[id] ? `[${names[id]}] ` : ""}${title.split("\n\n<attached")[0]}`,
       detail: `${age(updated)} · ${count(messages, "message")}`,
       value: id,
+      remove: DELETE + id,
     }));
   if (!items.length) return void chat.toast("This project has no other conversation.");
-  return await chat.open({ kind: "list", title: "Conversations", items, index: 0 });
+  const chosen = await chat.open({ kind: "list", title: "Conversations", items, index: 0 });
+  const doomed = items.find(({ remove }) => remove === chosen);
+  if (!doomed) return chosen;
+  await remove(chat, doomed).catch((error) => chat.print({ kind: "error", text: messageOf(error) }));
+  return await pickSession(chat);
+}
+
+async function remove(chat: Chat, { label, detail, value: id }: Item): Promise<void> {
+  const items = [{ label: "Keep it", value: "" }, { label: "Delete it for good", value: "delete" }];
+  const hint = `${glimpse(label, 70)} (${detail})`;
+  if (!await chat.open({ kind: "list", title: "Delete this conversation?", hint, items, index: 0 })) return;
+  await jig(chat, ["session", "rm", id]);
+  await chat.memory.names.update(({ names }) => delete names[id]);
+  chat.print({ kind: "note", text: `Deleted ${hint}.` });
 }
 
 export async function resume(chat: Chat, name: string): Promise<void> {
-  const id = name ? sessionNamed(chat, name) ?? name : await pickSession(chat);
-  if (id) await switchTo(chat, id, `Resumed ${chat.memory.names.read().names[id] ?? id}`);
+  const id = name ? chat.memory.sessionNamed(name) ?? name : await pickSession(chat);
+  if (id && await mayStop(chat)) await switchTo(chat, id, `Resumed ${chat.memory.names.read().names[id] ?? id}`);
+}
+
+/** `jig session rm` knows nothing of names. */
+function exists({ context }: Chat, id: string): Promise<boolean> {
+  return context.sessions.read(id).then(() => true, (error) => kindOf(error) !== "no_session");
 }
 
 export async function archive(chat: Chat, given: string): Promise<void> {
@@ -42,15 +66,18 @@ export async function archive(chat: Chat, given: string): Promise<void> {
   if (!(await agent.history()).length) return chat.toast("There is nothing to archive yet.");
   const base = `archive-${localTime(new Date()).slice(0, 10)}`;
   let usual = chat.memory.names.read().names[agent.sessionId];
-  for (let n = 0; !usual; n++) usual = [n ? `${base}(${n})` : base].find((name) => !sessionNamed(chat, name)) ?? "";
+  for (let n = 0; !usual; n++) {
+    usual = [n ? `${base}(${n})` : base].find((name) => !chat.memory.sessionNamed(name)) ?? "";
+  }
   const typed = given || await chat.open({ kind: "input", title: "Name this conversation", hint: `Default: ${usual}` });
   if (typed === undefined) return;
   const name = typed || usual;
   if (name.length > MAX_NAME) throw new JigError("usage", `A name has at most ${MAX_NAME} characters.`);
-  await chat.memory.names.update(({ names }) => {
-    if (Object.entries(names).some(([id, own]) => own === name && id !== agent.sessionId)) {
-      throw new JigError("usage", `Another conversation is named "${name}".`);
-    }
+  if (!await mayStop(chat)) return;
+  await chat.memory.names.update(async ({ names }) => {
+    const holder = Object.keys(names).find((id) => names[id] === name && id !== agent.sessionId);
+    if (holder && await exists(chat, holder)) throw new JigError("usage", `Another conversation is named "${name}".`);
+    if (holder) delete names[holder];
     names[agent.sessionId] = name;
   });
   await switchTo(chat, undefined, `Archived as ${name}. New conversation`);

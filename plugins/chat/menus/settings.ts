@@ -2,7 +2,7 @@
 import type { Verdict } from "jig";
 import { didYouMean, JigError } from "../../_kit/error.ts";
 import type { Chat } from "../chat.ts";
-import { restart } from "../session.ts";
+import { applySettings, mayStop, restart } from "../session.ts";
 import { THEME_NAMES } from "../view/theme.ts";
 import { jig } from "./jig.ts";
 import { changeProvider, pickModel } from "./models.ts";
@@ -42,14 +42,14 @@ async function switches(chat: Chat, kind: "tools" | "skills"): Promise<void> {
     (await (await chat.link.agent).state())[kind].map(({ name, description }) => [name, description]),
   );
   const names = [...new Set([...about.keys(), ...off])].sort();
-  for (let index = 0;;) {
+  for (let index = 0, changed = false;; changed = true) {
     const items = names.map((name) => ({
       label: `[${off.has(name) ? " " : "x"}] ${name}`,
       detail: about.get(name)?.slice(0, 100),
       value: name,
     }));
     const name = await chat.open({ kind: "list", title: `Which ${kind} the model gets`, items, index });
-    if (!name) return await restart(chat);
+    if (!name) return changed ? await applySettings(chat) : undefined;
     if (!off.delete(name)) off.add(name);
     await config.set(key, [...off]);
     index = names.indexOf(name);
@@ -72,7 +72,7 @@ export async function settings(chat: Chat): Promise<void> {
       [
         "Auto-compact",
         compacts ? "on" : "off",
-        () => config.set(["auto_compact"], !compacts).then(() => restart(chat)),
+        () => config.set(["auto_compact"], !compacts).then(() => applySettings(chat)),
       ],
     ];
     const items = rows.map(([label, detail], i) => ({ label, detail, value: `${i}` }));
@@ -108,7 +108,7 @@ export async function permissions(chat: Chat, command: string): Promise<void> {
   }
   const hint = "Enter revokes what one of your answers allowed. /permissions COMMAND explains a decision.";
   const rule = await chat.open({ kind: "list", title: "Rules", items, index: 0, hint });
-  if (!rule) return;
+  if (!rule || !await mayStop(chat)) return;
   if (chat.state.grants.includes(rule)) chat.dispatch({ type: "revoke", rule });
   else await jig(chat, ["permission", "forget", rule]);
   await restart(chat);

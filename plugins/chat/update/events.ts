@@ -127,13 +127,15 @@ function onMessage(step: Step, message: StoredMessage): void {
 function callOf({ id, name, input }: ToolCall, title?: string): Call {
   const first = input.command ?? input.file_path ?? input.pattern ?? Object.values(input)[0];
   const asked = name === "Ask" && Array.isArray(first) && first.map((field) => field?.question).join(" ");
-  return { id, tool: name, title: asked || (title ?? (typeof first === "string" ? first : "")), output: "" };
+  const shown = asked || (title ?? (typeof first === "string" ? first : ""));
+  return { id, tool: name, title: shown, background: input.run_in_background === true, output: "" };
 }
 
 function endCall(step: Step, id: string, name: string, text: string, failed: boolean, diff?: string): void {
   const calls = step.state.turn?.calls ?? [];
-  const { tool = name, title = "", since } = calls.find((call) => call.id === id) ?? {};
-  print(step, { kind: "tool", tool, title, text, failed, diff, ms: since === undefined ? since : step.now - since });
+  const { tool = name, title = "", since, background } = calls.find((call) => call.id === id) ?? {};
+  const ms = since === undefined ? since : step.now - since;
+  print(step, { kind: "tool", tool, title, background, text, failed, diff, ms });
   if (step.state.turn) changeTurn(step, { calls: calls.filter((call) => call.id !== id) });
 }
 

@@ -35,6 +35,9 @@ export function onPanelKey(step: Step, { name, data, overflow }: Key, panel: Pan
       effects.push({ type: "copy", text: panel.pages[panel.index].text });
       toast(step, "Copied.");
     }
+  } else if (panel.kind === "list" && name === "ctrl+d" && panel.items[0]?.remove) {
+    const item = matching(panel, state.field)[panel.index];
+    if (item) closePanel(step, item.remove);
   } else if (panel.kind === "list" && (name in MOVES || name === "enter")) {
     const items = matching(panel, state.field);
     if (name !== "enter") state.panel = { ...panel, index: clamp(panel.index + MOVES[name], items.length - 1) };

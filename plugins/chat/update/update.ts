@@ -1,5 +1,5 @@
 // The one function that changes the state. It is pure: what must be done outside comes back as effects.
-import type { Action, Effect, Key, State, Step, Typed } from "../state.ts";
+import { type Action, type Effect, type Key, type State, type Step, type Typed, WORKERS } from "../state.ts";
 import { onEvent, replay } from "./events.ts";
 import { closePanel, onPanelKey } from "./panels.ts";
 import { onRequestKey, PAUSE_MS } from "./requests.ts";
@@ -64,6 +64,8 @@ function apply(step: Step, action: Action): void {
       return void (state.grants = state.grants.filter((rule) => rule !== action.rule));
     case "left":
       return void Object.assign(state, { grants: [], statuses: {}, requests: [] });
+    case "restarted":
+      return void (state.statuses = { ...state.statuses, ...Object.fromEntries(WORKERS.map((name) => [name, ""])) });
     case "errand":
       return void (state.errand = action.title ? { title: action.title, since: step.now } : undefined);
     case "toast":

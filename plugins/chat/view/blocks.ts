@@ -54,7 +54,10 @@ function toolLines(block: ToolBlock, look: Look): string[] {
   return [...wrap(line, columns, failed ? bad("✗ ") : good("✓ ")), ...body.map((line) => `  ${line}`)];
 }
 
-function resultOf({ tool, text, failed, diff, ms }: ToolBlock, look: Look): { outcome: string; body: string[] } {
+function resultOf(
+  { tool, background, text, failed, diff, ms }: ToolBlock,
+  look: Look,
+): { outcome: string; body: string[] } {
   const { theme: { muted, bad }, columns } = look;
   const hidden = (lines: number): string[] => lines > 0 ? [muted(`… ${count(lines, "more line")} (Ctrl+O)`)] : [];
   if (diff) {
@@ -65,8 +68,8 @@ function resultOf({ tool, text, failed, diff, ms }: ToolBlock, look: Look): { ou
     };
   }
   const lines = text.trimEnd().split("\n");
-  const hasEnded = tool === "Bash" && !/^Started job bash_\d+\. /.test(text);
-  const status = hasEnded && (failed ? /^\[Exit status (\d+)\.\]$/.exec(lines.at(-1)!)?.[1] : "0");
+  if (background && !failed) return { outcome: "in the background", body: [] };
+  const status = tool === "Bash" && (failed ? /^\[Exit status (\d+)\.\]$/.exec(lines.at(-1)!)?.[1] : "0");
   if (status && failed) lines.pop();
   if (status || failed) {
     const shown = text === "(no output)" ? [] : lines.slice(-(failed ? LINES.failure : LINES.output));

@@ -76,6 +76,7 @@ export function drawPanel(panel: Panel, state: State, field: string, look: Look)
     );
   });
   const place = items.length > room ? `${panel.index + 1}/${items.length}` : "";
-  const keys = hints([place, "Enter chooses", "Esc goes back", "type to search"], look);
+  const removes = panel.items[0]?.remove ? "Ctrl+D deletes" : "";
+  const keys = hints([place, "Enter chooses", "Esc goes back", removes, "type to search"], look);
   return { lines: [...top, field, ...lines.length ? lines : [muted("  Nothing matches.")], keys], overflow: 0 };
 }

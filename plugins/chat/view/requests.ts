@@ -4,8 +4,16 @@ import type { Request, State } from "../state.ts";
 import { type Choice, choicesOf } from "../update/requests.ts";
 import { diffLines } from "./diff.ts";
 import { cached, type Drawn, heading, hints, scrolled } from "./panels.ts";
-import { safe, wrap } from "./text.ts";
+import { fit, safe, wrap } from "./text.ts";
 import type { Look } from "./theme.ts";
+
+/** The fewest lines of a command or a diff that are in view beside the whole list of choices. */
+const MIN_BODY = 6;
+/** A reason of more lines goes after the command or the diff. */
+const MAX_REASON = 2;
+
+/** A choice, and the lines that explain it. */
+type Option = { text: string; more: string[] };
 
 const LABELS: Record<Choice, string> = {
   once: "Yes, once",
@@ -41,41 +49,57 @@ function details({ input, diff, rules }: Question, look: Look): string[] {
   });
 }
 
-function option(text: string, selected: boolean, { theme: { accent, bold }, columns }: Look): string[] {
+function optionLines(text: string, selected: boolean, { theme: { accent, bold }, columns }: Look): string[] {
   return selected ? wrap(text, columns, accent("❯ "), (line) => accent(bold(line))) : wrap(text, columns, "  ");
 }
 
 export function drawRequest(request: Request, state: State, field: string, look: Look, now: number): Drawn {
   const { theme: { muted, warn, bold }, columns, rows } = look;
-  let title: string, body: string[], options: string[], keys: string[];
+  let title: string, body: string[], why: string[] = [], options: Option[], keys: string[];
   if (request.kind === "approval") {
     const { question, question: { from, tool, reason, rules } } = request;
     const asker = from?.replace(/^the /, "The ") ??
       (question.callId?.startsWith("aside_") ? "Your message" : "The model");
     title = `${asker} wants to use ${tool}`;
-    body = cached(question, look, () => [...wrap(safe(reason), columns, "", muted), "", ...details(question, look)]);
-    options = choicesOf(question).flatMap((choice, i) => {
+    body = cached(question, look, () => details(question, look));
+    why = cached(question.input, look, () => wrap(safe(reason), columns, "", muted));
+    options = choicesOf(question).map((choice, i) => {
       const lasts = choice === "session" || choice === "always", selected = i === request.index;
       const where = choice === "always" ? "kept in projects.json in jig's data folder" : "until you leave";
       const rule = lasts && selected ? wrap(safe(`Adds ${rules.join(", ")}; ${where}.`), columns, "    ", warn) : [];
-      return [...option(LABELS[choice], selected, look), ...rule];
+      return { text: LABELS[choice], more: rule };
     });
     keys = ["↑↓ Enter", "Esc refuses"];
   } else {
-    const { fields, at, values, index } = request, { question, header, multiple } = fields[at];
+    const { fields, at, values } = request, { question, header, multiple } = fields[at];
     title = `${header ?? "Question"}${fields.length > 1 ? ` (${at + 1} of ${fields.length})` : ""}`;
     body = wrap(safe(question), columns, "", bold);
-    options = fields[at].options.flatMap(({ label, description }, i) => {
+    options = fields[at].options.map(({ label, description }) => {
       const ticked = values[at].includes(label);
       const text = multiple ? `[${ticked ? "x" : " "}] ${safe(label)}` : `${safe(label)}${ticked ? " ✓" : ""}`;
       const more = description ? wrap(safe(description), columns, multiple ? "      " : "    ", muted) : [];
-      return [...option(text, i === index, look), ...more];
-    }).concat(option("Something else…", index === fields[at].options.length, look));
+      return { text, more };
+    }).concat({ text: "Something else…", more: [] });
     keys = ["↑↓ Enter", multiple ? "Space ticks" : "", "Esc declines", at ? "← back" : ""];
   }
   if (request.writing) keys = ["Enter sends", "Esc goes back"];
   else if (now < state.guardedUntil) keys = ["Pause your typing to answer"];
-  const bottom = ["", ...options, ...request.writing ? [field] : [], hints(keys, look)];
+  const typed = request.writing ? [field] : [];
+  const all = options.flatMap(({ text, more }, i) => [...optionLines(text, i === request.index, look), ...more]);
+  let bottom = ["", ...all, ...typed, hints(keys, look)];
+  // In a low window the other choices give way, since nothing may push the question itself out of view.
+  const isLow = rows - bottom.length - 1 < Math.min(body.length + why.length + 1, MIN_BODY);
+  if (why.length) body = isLow || why.length > MAX_REASON ? [...body, "", ...why] : [...why, "", ...body];
+  if (isLow) {
+    const { text, more } = options[request.index];
+    body = [...more, ...body];
+    const place = `(${request.index + 1}/${options.length}) `;
+    bottom = [
+      fit(optionLines(place + text, true, { ...look, columns: Infinity })[0], columns),
+      ...typed,
+      hints(keys, look),
+    ];
+  }
   const view = scrolled(body, state.scroll, rows - bottom.length - 1, "PgUp/PgDn", look);
   return { ...view, lines: [heading(title, look, warn), ...view.lines, ...bottom] };
 }

@@ -192,10 +192,25 @@ Deno.test("whatever the text and the window, the live area fits and no control g
   });
 });
 
-Deno.test("a job that was only started is shown with no exit status", () => {
-  const look = { theme: themeOf("dark", { color: false }), columns: 80, rows: 24 };
-  const line = (text) =>
-    blockLines({ kind: "tool", tool: "Bash", title: "make", text, failed: false }, look).join("\n");
-  assert.match(line("built"), /exit 0/);
-  assert.doesNotMatch(line("Started job bash_1. BashOutput reads its output."), /exit/);
+Deno.test("a job that was only started is shown with no exit status, whatever a command prints", () => {
+  const line = (input) => {
+    const text = "Started job bash_1. BashOutput reads its output.";
+    const { blocks } = play(
+      event("tool_start", { callId: "c", tool: "Bash", title: "make", input }),
+      event("tool_end", { callId: "c", text }),
+    );
+    return blockLines(blocks[0], look())[0];
+  };
+  assert.match(line({ command: "make" }), /exit 0/);
+  assert.equal(line({ command: "make", run_in_background: true }), "✓ Bash make · in the background");
+});
+
+Deno.test("in a low window a question keeps its heading, its command, the choice and its rule in view", () => {
+  const asked = question({ reason: "No rule allows it. ".repeat(20) });
+  for (let rows = 12; rows <= 24; rows++) {
+    const shown = live(play(asked, 700, key("down"), key("down")).state, look(40, rows)).join("\n");
+    for (const part of [/wants to use Bash/, /\$ rm a/, /❯ .*Yes, always/, /Adds Bash\(rm:\*\)/]) {
+      assert.match(shown, part);
+    }
+  }
 });
