@@ -3,8 +3,9 @@ import type { MessageRef, StoredMessage, Usage } from "jig";
 import { JigError, kindOf } from "../_kit/error.ts";
 import { openStore, type Store } from "../_kit/store.ts";
 import { byteLength } from "../_kit/text.ts";
+import { folderOf } from "./place.ts";
 import type { Failure } from "./reply/failure.ts";
-import { folderOf, type PatchContext } from "./state.ts";
+import { type PatchContext } from "./state.ts";
 import type { Pair } from "./views.ts";
 
 const VERSION = 1;
@@ -130,7 +131,7 @@ export async function load(context: PatchContext, refs: Ref[]): Promise<Saved[]>
     throw new JigError(
       "store",
       `Message ${refs[i].id} is gone from session ${refs[i].session}, which was deleted or damaged. ` +
-        "`jig undo` leaves a pair out, and `jig set-history clear` all of them.",
+        "`jig undo` leaves a pair out, and `jig history start clear` all of them.",
     );
   });
 }

@@ -32,10 +32,7 @@ commands:
     args: [{ name: path, variadic: true, required: true }]
   - name: drop
     description: Take files out of the context
-    args: [{ name: path, variadic: true, required: true, complete: "command:context-files" }]
-  - name: context-files
-    description: List the context's files, from the working folder
-    hidden: true
+    args: [{ name: path, variadic: true, required: true, complete: "command:view files" }]
   - name: ask
     description: Discuss the files in the context
     help: Piped input goes with the prompt, or is the prompt if there is none.
@@ -107,7 +104,7 @@ commands:
     flags: [{ name: at-index, type: integer, value: N, required: true, description: The index that the pair gets }]
   - name: view list
     aliases: [session-list, view]
-    description: Named sessions
+    description: List the views, which are named sessions
   - name: view new
     aliases: [session-new]
     description: Start an empty view, and switch to it
@@ -126,17 +123,17 @@ commands:
       - { name: until-pair, type: integer, value: N, description: The last pair that the fork has }
       - { name: ephemeral, description: Delete the fork when the command has ended }
   - name: view rm
-    aliases: [session-delete]
     description: Delete a view; its messages stay stored
     args: [*known]
   - name: view model
-    aliases: [session-model]
     description: Change this view's model
     args: [{ name: model, required: true }]
-  - name: agent-handoff
+  - name: view files
+    description: List the context's files, as paths from the working folder
+  - name: view handoff
     description: Hand the conversation to the agent
     help: It prints the id of a session, which `jig run --continue` goes on with.
-  - name: agent-takeback
+  - name: view takeback
     description: Add what the agent has said since to the history
     args: [{ name: session, description: "Default: the one handed over, else the agent's latest" }]
   - name: commit

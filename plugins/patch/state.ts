@@ -1,20 +1,16 @@
-// Where a project's state is kept, and which of its views is in use. None of it lies in the project itself.
+// Which of a project's views is in use.
 import type { CommandHandler, Context } from "jig";
 import { JigError } from "../_kit/error.ts";
 import { stat } from "../_kit/file.ts";
 import { dirname } from "../_kit/path.ts";
-import { projectKey } from "../_kit/project.ts";
 import { openStore, type Store } from "../_kit/store.ts";
+import { folderOf } from "./place.ts";
 
 export type PatchContext = Context<{ system_prompt?: string; retries: number }>;
 
 export type Command = CommandHandler<PatchContext["settings"]>;
 
 export const FIRST_VIEW = "main";
-
-export function folderOf({ folders, project }: PatchContext): string {
-  return `${folders.data}/${projectKey(project)}`;
-}
 
 /** The file that names the view in use: the project's own, or the one that an addon or a fork's command inherited. */
 export function pointerPath(context: PatchContext): string {

@@ -6,7 +6,8 @@ import { didYouMean, JigError } from "../_kit/error.ts";
 import { ifExists, listFolder, readText, stat, withLock, writeAtomic } from "../_kit/file.ts";
 import { isRecord, parseJson } from "../_kit/text.ts";
 import type { Ref } from "./messages.ts";
-import { activeName, FIRST_VIEW, folderOf, type PatchContext } from "./state.ts";
+import { folderOf, keepPlace } from "./place.ts";
+import { activeName, FIRST_VIEW, type PatchContext } from "./state.ts";
 
 const VERSION = 1;
 const SUFFIX = ".jsonl";
@@ -103,8 +104,12 @@ export function viewNames(context: PatchContext): string[] {
 /** The first view needs no `init`: it is empty until something is put in it. */
 function absentView(context: PatchContext, name: string): View {
   if (name === FIRST_VIEW) return emptyView(name);
+  throw noSuchView(context, name);
+}
+
+export function noSuchView(context: PatchContext, name: string): JigError {
   const hint = didYouMean(name, viewNames(context)) || " `jig view list` shows them.";
-  throw new JigError("no_view", `There is no view "${name}".${hint}`);
+  return new JigError("no_view", `There is no view "${name}".${hint}`);
 }
 
 function damaged(path: string): JigError {
@@ -161,7 +166,7 @@ function write(context: PatchContext, view: View): void {
 }
 
 function locked<R>(context: PatchContext, action: () => R): Promise<R> {
-  return withLock(`${folderOf(context)}/views.lock`, action);
+  return withLock(`${folderOf(context)}/views.lock`, async () => (await keepPlace(context), action()));
 }
 
 /** Lets `change` alter a view in place, under a lock, and then saves it. Nothing is saved if it throws. */

@@ -28,7 +28,7 @@ export const handoff: Command = {
       view: refs.concat(await save(context, note, { spent: false })),
     });
     await updateView(context, (view) => view.agent = { session }, view.name);
-    context.io?.note('Go on with `jig run --continue "…"`, and come back with `jig agent-takeback`.');
+    context.io?.note('Go on with `jig run --continue "…"`, and come back with `jig view takeback`.');
     return { sessionId: session };
   },
   render: ({ sessionId }: { sessionId: string }) => sessionId,

@@ -9,7 +9,7 @@ import type { Command, PatchContext } from "../state.ts";
 import { readView, updateView } from "../views.ts";
 
 interface Edited {
-  pair_index: number;
+  index: number;
   edited: "prompt" | "reply" | null;
 }
 
@@ -39,7 +39,7 @@ export const edit: Command = {
     const [before, content] = [old[side].content, await newText(context, old[side].content)].map((text) =>
       text.replaceAll("\r\n", "\n")
     );
-    if (!content.trim() || content === before) return { pair_index: index, edited: null };
+    if (!content.trim() || content === before) return { index, edited: null };
 
     const turn: Turn = { ...old, [side]: { ...old[side], content, editOf: old[side].id, aico: undefined } };
     if (side === "reply") {
@@ -58,7 +58,7 @@ export const edit: Command = {
       pair[side] = ref;
       pair.tokens = pairOf(turn, []).tokens;
     }, name);
-    return { pair_index: index, edited: side };
+    return { index, edited: side };
   },
-  render: ({ pair_index, edited }: Edited) => edited ? `Changed the ${edited} of pair ${pair_index}.` : "No change.",
+  render: ({ index, edited }: Edited) => edited ? `Changed the ${edited} of pair ${index}.` : "No change.",
 };

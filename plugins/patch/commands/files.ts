@@ -3,7 +3,7 @@ import { visible } from "../../_kit/controls.ts";
 import { JigError, messageOf } from "../../_kit/error.ts";
 import { stat } from "../../_kit/file.ts";
 import { ancestors, basename, dirname, isInside, locate, resolve, shorten } from "../../_kit/path.ts";
-import { realName } from "../project_files.ts";
+import { readSource, realName } from "../project_files.ts";
 import type { Command, PatchContext } from "../state.ts";
 import { readHead, updateView } from "../views.ts";
 
@@ -25,7 +25,7 @@ function nameOf(context: PatchContext, given: string): string {
 /** A path that `change` refuses does not stop the others. */
 function command(
   verb: string,
-  change: (files: Set<string>, name: string, project: string) => boolean,
+  change: (files: Set<string>, name: string, context: PatchContext) => boolean,
   said: string[],
 ): Command {
   return {
@@ -35,7 +35,7 @@ function command(
         for (const given of paths) {
           try {
             const path = nameOf(context, given);
-            outcome.files.push({ path, changed: change(files, path, context.project) });
+            outcome.files.push({ path, changed: change(files, path, context) });
           } catch (error) {
             outcome.refused.push({ path: given, reason: messageOf(error) });
             context.warn(`Cannot ${verb} ${given}: ${messageOf(error)}.`);
@@ -50,12 +50,17 @@ function command(
   };
 }
 
-export const add: Command = command("add", (files, name, project) => {
+export const add: Command = command("add", (files, name, { project, warn }) => {
   if (realName(project, name) === undefined) throw new JigError("file", "it leads outside the project");
   const info = stat(resolve(project, name));
   if (!info) throw new JigError("file", "there is no such file");
   if (info.isDirectory) throw new JigError("file", "it is a folder. Name the files in it");
   if (!info.isFile) throw new JigError("file", "it is not a regular file");
+  try {
+    readSource(resolve(project, name));
+  } catch (error) {
+    warn(`${name} will not be sent as it is now: ${messageOf(error)}.`);
+  }
   return files.size < files.add(name).size;
 }, ["Added", "Already in the context:"]);
 
@@ -64,7 +69,7 @@ export const drop: Command = command("drop", (files, name) => {
   throw new JigError("file", "it is not in the context");
 }, ["Dropped"]);
 
-/** As `drop` takes them, for completion. */
+/** As `drop` takes them. */
 export const list: Command = {
   run: (_args, context) =>
     readHead(context).files.map((name) => {
@@ -72,5 +77,5 @@ export const list: Command = {
       const steps = above.findIndex((folder) => isInside(path, folder));
       return "../".repeat(steps) + shorten(path, above[steps]);
     }),
-  render: (paths: string[]) => paths.join("\n"),
+  render: (paths: string[]) => paths.map(visible).join("\n"),
 };

@@ -33,10 +33,10 @@ export const start: Command = {
     updateView(context, (view) => {
       const { length } = view.pairs;
       view.start = index.toLowerCase() === "clear" ? length : resolveIndex(index, length, { allowEnd: true });
-      return { history_start_pair: view.start, sent: sentPairs(view).length };
+      return { start: view.start, sent: sentPairs(view).length };
     }),
-  render: ({ history_start_pair, sent }: { history_start_pair: number; sent: number }) =>
-    `The history starts at pair ${history_start_pair}: ${count(sent, "pair")} will be sent.`,
+  render: ({ start, sent }: { start: number; sent: number }) =>
+    `The history starts at pair ${start}: ${count(sent, "pair")} will be sent.`,
 };
 
 export const dump: Command = {
@@ -71,8 +71,8 @@ export const splice: Command = {
       view.pairs.splice(index, 0, pair);
       // A pair that is put at the window's start is inside the window.
       if (view.start > index) view.start++;
-      return { pair_index: index };
+      return { index };
     });
   },
-  render: ({ pair_index }: { pair_index: number }) => `Inserted as pair ${pair_index}.`,
+  render: ({ index }: { index: number }) => `Inserted as pair ${index}.`,
 };

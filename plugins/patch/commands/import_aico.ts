@@ -5,9 +5,10 @@ import { ancestors, isInside, resolve, shorten } from "../../_kit/path.ts";
 import { count, shortHash } from "../../_kit/text.ts";
 import { type AicoProject, type AicoView, POINTER, readAico } from "../aico.ts";
 import { loadAll, pairOf, type Prompt, type Ref, type Reply, save } from "../messages.ts";
+import { folderOf } from "../place.ts";
 import { markProject, Snapshot } from "../project_files.ts";
 import { sight } from "../request.ts";
-import { type Command, folderOf, type PatchContext, switchTo } from "../state.ts";
+import { type Command, type PatchContext, switchTo } from "../state.ts";
 import { createView, deleteView, emptyView, isViewName, readHead, type View, viewNames } from "../views.ts";
 
 interface Imported {

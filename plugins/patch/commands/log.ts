@@ -7,7 +7,7 @@ import { readView } from "../views.ts";
 const MAX_LINE = 200;
 
 interface Log {
-  pairs: { pair_index: number; excluded: boolean; user: string; assistant: string }[];
+  pairs: { index: number; excluded: boolean; user: string; assistant: string }[];
   unpaired: { role: string; line: string }[];
 }
 
@@ -20,7 +20,7 @@ export const log: Command = {
     const { pairs, start, unpaired = [] } = readView(context);
     return {
       pairs: (await loadTurns(context, pairs.slice(start))).map(({ prompt, reply }, i) => ({
-        pair_index: start + i,
+        index: start + i,
         excluded: Boolean(pairs[start + i].excluded),
         user: firstLine(prompt),
         assistant: firstLine(reply),
@@ -30,8 +30,8 @@ export const log: Command = {
   },
   render({ pairs, unpaired }: Log, { color, columns }) {
     if (!pairs.length && !unpaired.length) return "There is no history to send.";
-    const rows = pairs.flatMap(({ pair_index, excluded, user, assistant }) => [
-      [`${excluded ? "[-] " : ""}${pair_index}`, "user", user],
+    const rows = pairs.flatMap(({ index, excluded, user, assistant }) => [
+      [`${excluded ? "[-] " : ""}${index}`, "user", user],
       ["", "assistant", assistant],
     ]).concat(unpaired.map(({ role, line }) => ["unpaired", role, line]));
     const [header, ...lines] = table(rows, { header: ["Pair", "Role", "Message"], right: [0], columns, color }).split(

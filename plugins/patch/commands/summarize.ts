@@ -1,8 +1,9 @@
 import { JigError } from "../../_kit/error.ts";
 import { ifExists, stat, writeAtomic } from "../../_kit/file.ts";
 import { runErrand } from "../errand.ts";
+import { folderOf } from "../place.ts";
 import { SUMMARIZE } from "../prompts.ts";
-import { type Command, folderOf } from "../state.ts";
+import { type Command } from "../state.ts";
 import { readView, sentPairs, updateView } from "../views.ts";
 
 const FILE = "PROJECT_SUMMARY.md";

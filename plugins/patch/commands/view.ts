@@ -4,9 +4,10 @@ import { ifExists } from "../../_kit/file.ts";
 import { randomId } from "../../_kit/text.ts";
 import { runWithSession } from "../addons.ts";
 import { resolveIndex } from "../indices.ts";
+import { folderOf } from "../place.ts";
 import { markProject } from "../project_files.ts";
-import { activeName, type Command, FIRST_VIEW, folderOf, type PatchContext, pointerAt, switchTo } from "../state.ts";
-import { createView, deleteView, emptyView, readHead, readView, updateView, viewNames } from "../views.ts";
+import { activeName, type Command, FIRST_VIEW, type PatchContext, pointerAt, switchTo } from "../state.ts";
+import { createView, deleteView, emptyView, noSuchView, readHead, readView, updateView, viewNames } from "../views.ts";
 
 type Named = { name: string };
 
@@ -75,6 +76,7 @@ export const fork: Command = {
       view.unpaired = undefined;
     }
     await createView(context, view);
+    if (ephemeral && !command.length) context.warn("--ephemeral needs a command after --, so the fork stays.");
     if (!command.length) return await switchTo(context, name), { name };
     const pointer = `${folderOf(context)}/pointer-${randomId()}.json`;
     try {
@@ -94,7 +96,7 @@ export const remove: Command = {
     if ([activeName(context), pointerAt(`${folderOf(context)}/pointer.json`).read().view].includes(name)) {
       throw new JigError("in_use", `The view ${name} is in use. Switch to another first.`);
     }
-    if (!viewNames(context).includes(name)) throw new JigError("no_view", `There is no view "${name}".`);
+    if (!viewNames(context).includes(name)) throw noSuchView(context, name);
     await deleteView(context, name);
     return { name };
   },

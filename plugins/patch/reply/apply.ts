@@ -4,8 +4,9 @@ import { ifExists, stat, withLock, writeAtomic } from "../../_kit/file.ts";
 import { ancestors, isInside } from "../../_kit/path.ts";
 import { count } from "../../_kit/text.ts";
 import type { Proposal } from "../messages.ts";
+import { folderOf } from "../place.ts";
 import { readSource, realName, Snapshot } from "../project_files.ts";
-import { folderOf, type PatchContext } from "../state.ts";
+import { type PatchContext } from "../state.ts";
 import { type Change, evaluate } from "./draft.ts";
 import { hashOf } from "./proposal.ts";
 
@@ -30,10 +31,15 @@ export async function applyProposal(context: PatchContext, reply: string, { base
 }
 
 /** `--apply` is consent to an unseen change, so it covers neither what a rule denies nor the rules themselves. */
-async function mustBePermitted({ project, permits }: PatchContext, names: string[]): Promise<void> {
+async function mustBePermitted({ project, permits, jig }: PatchContext, names: string[]): Promise<void> {
   const refuse = (why: string): JigError =>
-    new JigError("denied", `Nothing was applied. ${why} To apply it all the same: \`jig last | git apply\`.`);
-  const own = names.find((name) => OWN_SETTINGS.test(name));
+    new JigError("denied", `Nothing was applied. ${why} To apply it all the same, pipe it to \`git apply\`.`);
+  // jig's folders lie inside a project that is the home folder.
+  const folders = [jig.config, jig.data, jig.cache].flatMap((folder) => realName(project, folder) ?? []);
+  const own = names.find((name) =>
+    OWN_SETTINGS.test(name) ||
+    folders.some((folder) => folder === "." || isInside(name.toLowerCase(), folder.toLowerCase()))
+  );
   if (own) throw refuse(`${own} holds jig's own settings.`);
   for (const tool of ["Edit", "Write"]) {
     const verdicts = await permits(tool, names.map((name) => ({ file_path: `${project}/${name}` })));

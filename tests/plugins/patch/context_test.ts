@@ -40,7 +40,7 @@ Deno.test("add and drop keep the good paths when others are refused", async () =
     "Added src/茶\nAdded src/a\nAdded top\nAlready in the context: src/a\n",
   ]);
   assert.match(added.stderr, /absent: there is no such file.\n.*it is a folder.*\n.*outside the project/);
-  assert.deepEqual(await box.json("context-files", { cwd: "src" }), ["a", "茶", "../top"]);
+  assert.deepEqual(await box.json("view", "files", { cwd: "src" }), ["a", "茶", "../top"]);
   Deno.removeSync(box.path("top"));
   const dropped = await box.jig("drop", "other", "top");
   assert.deepEqual([dropped.code, dropped.stdout], [1, "Dropped top\n"]);
@@ -69,4 +69,10 @@ Deno.test("init makes a plain folder a project, which its subfolders find", asyn
   using box = sandbox({ "~/plain/sub/a": "" });
   await ok(box, "init", { cwd: "~/plain" });
   assert.equal(await ok(box, "add", "a", { cwd: "~/plain/sub" }), "Added sub/a\n");
+});
+
+Deno.test("adding a file that cannot be sent says so at once", async () => {
+  using box = sandbox({ "a.png": new Uint8Array([137, 0, 1]) });
+  const { code, stderr } = await box.jig("add", "a.png");
+  assert.deepEqual([code, stderr], [0, "a.png will not be sent as it is now: it is not UTF-8 text.\n"]);
 });

@@ -176,3 +176,11 @@ Deno.test("a terminal gets Markdown and coloured diffs, live and from last, and 
   assert.equal(await ok(box, "gen", "Go", { env }), shown);
   assert.equal(await ok(box, "last", { env }), shown);
 });
+
+Deno.test("--apply leaves the user's settings alone in a project that is the home folder", async () => {
+  using model = startModel([block(".config/jig/config.yaml", "", "retries: 1\n"), block("notes", "", "hi\n")]);
+  using box = sandbox().use(model);
+  await fails(box, /jig's own settings/, "gen", "--apply", "Go", { cwd: box.home });
+  await ok(box, "gen", "--apply", "Go", { cwd: box.home });
+  assert.deepEqual([box.exists(box.config), box.read("~/notes")], [false, "hi\n"]);
+});

@@ -134,11 +134,11 @@ Deno.test("a conversation goes to the agent and comes back, once", async () => {
   using box = sandbox({ f: "a\n" }).use(model);
   await ok(box, "add", "f");
   await ok(box, "ask", "Why?", { input: "a trace" });
-  const id = (await ok(box, "agent-handoff")).trim();
+  const id = (await ok(box, "view", "handoff")).trim();
   assert.equal((await box.run("--continue", "Do it")).result.sessionId, id);
   assert.match(outline(model.requests[1]).join("\n"), /a trace[^]*Why\?[^]*Plan\.[^]*- f\n[^]*Do it$/);
-  assert.equal((await box.json("agent-takeback")).pairs, 1);
-  assert.equal((await box.json("agent-takeback")).pairs, 0);
+  assert.equal((await box.json("view", "takeback")).pairs, 1);
+  assert.equal((await box.json("view", "takeback")).pairs, 0);
   assert.equal(await sent(box), "Why? Plan. Do it Looking.\n\n[Called Read on f]\n\nFixed.");
 });
 
