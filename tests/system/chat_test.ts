@@ -14,7 +14,13 @@ async function chat(box, line = "jig chat", options = {}) {
   const term = await terminal(box, options);
   await term.enter(`${line}; echo exit $?`);
   await term.waitFor(/plugins +\d+ built in|Welcome/);
-  return term;
+  // A chat whose terminal closes still saves its draft, and must be done before the sandbox is removed.
+  const close = async () => {
+    const { stdout } = await box.exec("pgrep", ["-P", (await term.tmux("display", "-p", "#{pane_pid}")).trim()]);
+    await term[Symbol.asyncDispose]();
+    await until(() => !stdout.match(/\d+/g)?.map(Number).some(isAlive));
+  };
+  return { ...term, [Symbol.asyncDispose]: close };
 }
 
 async function paste(box, term, text) {
