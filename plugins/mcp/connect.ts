@@ -16,6 +16,7 @@ import {
 import { JigError, messageOf } from "../_kit/error.ts";
 import { fileUri } from "../_kit/file_uri.ts";
 import { within } from "../_kit/promise.ts";
+import { limitedFetch } from "./limited_fetch.ts";
 import type { Listing } from "./listing.ts";
 import { storedSignIn } from "./oauth.ts";
 import { checkedUrl, type ServerConfig, type Usable, withVariables } from "./servers.ts";
@@ -162,6 +163,7 @@ function transportOf({ name, config }: { name: string; config: ServerConfig }, p
   const url = checkedUrl(config.target);
   const signsItself = Object.keys(config.headers).some((header) => header.toLowerCase() === "authorization");
   const options = {
+    fetch: limitedFetch,
     requestInit: { headers: config.headers },
     authProvider: signsItself ? undefined : storedSignIn(name, config, place),
   };

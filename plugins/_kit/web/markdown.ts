@@ -7,7 +7,9 @@ import { fenced } from "../text.ts";
 
 /** The little of the DOM that is used here. The real types would bring a browser's globals into all of jig. */
 export interface Element {
+  localName: string;
   className: string;
+  parentElement: Element | null;
   textContent: string | null;
   children: ArrayLike<Element>;
   firstElementChild: Element | null;
@@ -22,7 +24,7 @@ export interface Element {
 
 export type Document = Element & { title: string; body: Element | null };
 
-const UNSEEN = "script, style, noscript, template, svg, iframe, [hidden], [aria-hidden=true]";
+const UNSEEN = ["script", "style", "noscript", "template", "svg", "iframe", "[hidden]", "[aria-hidden=true]"];
 /** The parser's time grows with the square of the depth, and the converter recurses. Browsers stop at 512 too. */
 const MAX_DEPTH = 512;
 /** Scripts and comments are passed over whole. */
@@ -66,7 +68,7 @@ function converter(base: URL): { turndown(root: Element): string } {
     if (!grids.has(table)) grids.set(table, !table?.querySelector("table"));
     return grids.get(table)!;
   };
-  const service = new Turndown({ headingStyle: "atx", bulletListMarker: "-", hr: "---" });
+  const service = new Turndown({ headingStyle: "atx", hr: "---" });
   // A model reads `snake_case` and `a[0]` better without backslashes.
   service.escape = (text: string): string => text;
   const rule = (filter: string[], replacement: (content: string, node: Element) => string): void =>
@@ -83,6 +85,17 @@ function converter(base: URL): { turndown(root: Element): string } {
     const classes = `${node.className} ${node.firstElementChild?.className}`;
     return `\n\n${fenced(node.textContent!.replace(/\n$/, ""), /\blang(?:uage)?-([\w+#-]+)/.exec(classes)?.[1])}\n\n`;
   });
+  // The converter's own rule searches the list for each item's number.
+  const numbers = new Map<Element, number>();
+  rule(["li"], (content, { parentElement: list }) => {
+    let mark = "- ";
+    if (list?.localName === "ol") {
+      const number = numbers.get(list) ?? (Number(list.getAttribute("start")) || 1);
+      numbers.set(list, number + 1);
+      mark = `${number}. `;
+    }
+    return `${mark}${content.trim().replaceAll("\n", `\n${" ".repeat(mark.length)}`)}\n`;
+  });
   rule(["td", "th"], (content, node) => isGrid(node) ? ` ${inline(content).replaceAll("|", "\\|")} |` : `${content}\n`);
   rule(["thead", "tbody", "tfoot"], (content) => content);
   rule(["tr"], (content, node) => {
@@ -97,7 +110,8 @@ export function toMarkdown(html: string, url: URL): string {
   const document = parseHtml(html);
   const { title, body } = document;
   if (!body) return title;
-  for (const node of all(body, UNSEEN)) node.remove();
+  // A list of selectors takes quadratic time, and so does removing from the front.
+  for (const selector of UNSEEN) for (const node of all(body, selector).reverse()) node.remove();
   const main = body.querySelector("main, [role=main]");
   const root = main?.textContent?.trim() ? main : body;
   const text: string = converter(baseOf(document, url)).turndown(root);

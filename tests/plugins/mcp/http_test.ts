@@ -131,3 +131,12 @@ Deno.test("a server that speaks only the newest protocol works", async () => {
   await using t = await withServers({ web: { url: web.url } });
   assert.equal((await t.call("mcp__web__greet", {})).content, "Hello");
 });
+
+Deno.test("an answer without end is refused", async () => {
+  const spaces = new Uint8Array(1024 * 1024).fill(32), headers = { "content-type": "application/json" };
+  await using server = serve(() =>
+    new Response(new ReadableStream({ pull: (body) => body.enqueue(spaces) }), { headers })
+  );
+  using box = sandbox(configured({ web: { url: server.url } }));
+  assert.match((await box.json("mcp", "list"))[0].error, /over the limit of 32 MiB/);
+});

@@ -10,12 +10,12 @@ const fetcher = (t) => async (url) => (await t.call("WebFetch", { url })).conten
 
 Deno.test("HTML becomes Markdown, with whole links, code and tables, and nothing unseen", () => {
   const page = `<title>Guide</title><nav>Menu</nav><main><h2>Use &amp; care</h2><script>x()</script><p hidden>No</p>
-    <p>Call <code>a_b</code>, see <a href="../x">this</a> or <a href="javascript:x()">that</a>.<ul><li>一<li>two</ul>
+    <p>Call <code>a_b</code>, see <a href="../x">this</a> or <a href="javascript:x()">that</a>.<ul><li>一<li>two<ol start=9><li>a<li>b</ol></ul>
     <pre><code class="language-js">if (a &lt; b)\n  go();\n</code></pre>
     <table><tr><th>Key<th>Value<tr><td>a|b<td><p>1</table></main>`;
   assert.equal(
     toMarkdown(page, new URL("https://docs.example/a/b/")),
-    "# Guide\n\n## Use & care\n\nCall `a_b`, see [this](https://docs.example/a/x) or that.\n\n-   一\n-   two\n\n" +
+    "# Guide\n\n## Use & care\n\nCall `a_b`, see [this](https://docs.example/a/x) or that.\n\n- 一\n- two\n  9. a\n  10. b\n\n" +
       "```js\nif (a < b)\n  go();\n```\n\n| Key | Value |\n| --- | --- |\n| a\\|b | 1 |",
   );
   assert.throws(() => toMarkdown("<div>".repeat(100_000), new URL("https://docs.example")), /more than 512 deep/);
