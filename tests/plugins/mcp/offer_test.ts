@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { jsonLines } from "../../../plugins/_kit/json_lines.ts";
 import { outputOf } from "../../../plugins/mcp/content.ts";
+import { readListing } from "../../../plugins/mcp/listing.ts";
 import { offer, parametersOf } from "../../../plugins/mcp/offer.ts";
 import { cut, fc, holds, textOf } from "../../support/property.ts";
+import { ROOT } from "../../support/sandbox.ts";
 
 Deno.test("M1: whatever servers and tools are called, each tool gets a valid name of its own", () => {
   const name = textOf(["a", "_", ".", "-", "长", "😀", "x".repeat(30), "read_resource"], 4);
@@ -47,4 +49,12 @@ Deno.test("messages come out the same however their stream is cut, and an endles
     assert.deepEqual(cut(stream, places).flatMap(jsonLines()), messages);
   });
   assert.throws(() => ["12345", "67890"].map(jsonLines(8)), /limit of 8/);
+});
+
+Deno.test("a stored list of tools opens", () => {
+  const listing = readListing(`${ROOT}/tests/fixtures/formats/mcp_listing_v1.json`);
+  assert.deepEqual(offer([{ name: "a", listing }], 32).map(({ spec }) => [spec.name, spec.effect]), [[
+    "mcp__a__echo",
+    "read",
+  ]]);
 });
