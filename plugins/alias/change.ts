@@ -17,7 +17,10 @@ import { fileOf, resolveTarget } from "./target.ts";
 
 function targetOf(words: string[], context: AliasContext): Target {
   const found = resolveTarget(words, context);
-  if (!isUrl(found.target) && !fileOf(found, context)) context.warn(`${found.target} does not exist yet.`);
+  if (isUrl(found.target) || fileOf(found, context)) return found;
+  const isHost = words.length === 1 && /^(localhost|[\w-]+(\.[\w-]+)+)(:\d+)?(\/\S*)?$/.test(words[0]);
+  const hint = isHost ? " If you meant an address, start it with https:// or http://." : "";
+  context.warn(`${found.target} does not exist yet.${hint}`);
   return found;
 }
 

@@ -4,6 +4,7 @@ import { locate } from "../_kit/path.ts";
 import { platform } from "../_kit/platform.ts";
 import { splitWords } from "../_kit/words.ts";
 import { type AliasContext, isUrl, type Target } from "./aliases.ts";
+import { needsShell, wordsOf } from "./line.ts";
 
 /** Twice the longest path. */
 const MAX_TARGET = 8192;
@@ -51,11 +52,13 @@ export function resolveTarget(words: string[], where: Where): Target {
   const path = locate(text, where);
   if (look(path)) return { target: path };
 
-  const [first, ...args] = words.length > 1 ? words : splitWords(joined, { home: where.home });
+  const [first] = words.length > 1 ? words : splitWords(joined, { home: where.home });
+  if (/^\w+=/.test(first) && first !== joined) throw needsShell(first);
   const program = first.includes("/") ? locate(first, where) : first;
   if (findProgram(program, where)) {
-    const operator = args.find((arg) => /^(\|\|?|&&?|;|\d?[<>]+)$/.test(arg));
-    if (operator) throw new JigError("usage", `"${operator}" needs a shell. Use \`jig script\` for that line.`);
+    const operator = words.find((word) => /^(\|\|?|&&?|;|\d?[<>]+)$/.test(word));
+    if (operator) throw needsShell(`"${operator}"`);
+    const args = (words.length > 1 ? words : wordsOf(joined, where.home)).slice(1);
     return args.length ? { target: program, args } : { target: program };
   }
   return { target: platform.applicationPaths(text, where.home).find(look) ?? path };

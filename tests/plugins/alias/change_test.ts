@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
+import { shellQuote } from "../../../plugins/_kit/text.ts";
 import { variableOf } from "../../../plugins/alias/aliases.ts";
+import { wordsOf } from "../../../plugins/alias/line.ts";
 import { resolveTarget } from "../../../plugins/alias/target.ts";
 import { fc, holds } from "../../support/property.ts";
 import { installed, sandbox } from "../../support/sandbox.ts";
@@ -19,6 +21,24 @@ Deno.test("a target is a URL, an absolute path, or a program with its arguments"
   assert.throws(() => resolve("tool | head"), /needs a shell/);
   assert.throws(() => resolve(" "), /blank/);
   assert.throws(() => resolve("http://"), /not a valid URL/);
+});
+
+Deno.test("a quoted command line gives the words that a shell would, or is refused", async () => {
+  using box = withAliases({}, ["tool"]);
+  const argsOf = (line) => resolveTarget([`tool ${line}`], { cwd: box.project, home: box.home, env: box.env }).args;
+  const line = String.raw`--format='%h %s' "it's \"so\" \$5" a\ b '|' '$HOME' '*.ts' ~/x '' 5$ 笔"记 🎉"`;
+  const { stdout } = await box.exec("sh", ["-c", `printf '%s\\n' ${line}`]);
+  assert.deepEqual(argsOf(line), stdout.split("\n").slice(0, -1));
+  for (const line of ["a|b", "a; b", "2>&1", ">out", "$HOME", '"$(date)"', "`date`", "*.md"]) {
+    assert.throws(() => argsOf(line), /needs a shell.*jig script/, line);
+  }
+  assert.throws(() => argsOf("it's"), /never closed/);
+  assert.match((await box.jig("set", "x", "CI=1 tool")).stderr, /CI=1 needs a shell/);
+  assert.match((await box.jig("set", "x", "localhost:3000")).stderr, /start it with https/);
+  await holds(
+    fc.array(fc.string({ unit: "grapheme" }), { minLength: 1 }),
+    (words) => assert.deepEqual(wordsOf(words.map(shellQuote).join(" "), box.home), words),
+  );
 });
 
 Deno.test("every name gives a variable that a shell can read", async () => {
