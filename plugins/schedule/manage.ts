@@ -25,6 +25,9 @@ export async function addJob(context: ScheduleContext, args: AddArgs): Promise<J
   const { name, timeout } = args, times = parseCron(args.cron);
   const command = args.command.slice(Number(args.command[0] === "jig"));
   if (!command.length) throw new JigError("usage", "Say which of jig's commands to run, after --.");
+  if (/\s/.test(command[0])) {
+    throw new JigError("usage", `Write the command after --, with no quotes around it: -- ${command[0]}`);
+  }
   if (name !== undefined && !/^[a-z][a-z0-9-]{0,39}$/.test(name)) {
     throw new JigError(
       "usage",

@@ -30,7 +30,7 @@ export default {
         const io = quiet || !context.io?.view ? undefined : context.io;
         const run = await runJob(context, findJob(openJobs(context).read(), id), (text) => io?.print(text));
         if (!quiet && run.status === "skipped") context.warn(`Job ${id} is still running, so this run was skipped.`);
-        if (!quiet && run.status === "timed out") context.warn(`Job ${id} was ended, because its time was up.`);
+        if (!quiet && run.status === "timed_out") context.warn(`Job ${id} was ended, because its time was up.`);
         return run;
       },
       exitCode: ({ status, exitCode }: Run) => status === "ok" ? 0 : exitCode || 1,

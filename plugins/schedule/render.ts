@@ -16,7 +16,7 @@ function timeOf(iso: string): string {
 }
 
 function outcomeOf({ status, exitCode }: Omit<Run, "output">): string {
-  return status === "failed" ? `failed (exit ${exitCode})` : status;
+  return status === "failed" ? `failed (exit ${exitCode})` : status.replace("_", " ");
 }
 
 export function showAdded(job: Job & { next: string }): string {

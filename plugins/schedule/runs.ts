@@ -15,7 +15,7 @@ export interface Run {
   startedAt: string;
   endedAt: string | null;
   /** `skipped`: the run before it was still going. `lost`: jig was killed, or the machine went down. */
-  status: "running" | "ok" | "failed" | "timed out" | "interrupted" | "skipped" | "lost";
+  status: "running" | "ok" | "failed" | "timed_out" | "interrupted" | "skipped" | "lost";
   exitCode: number | null;
   /** Both streams, in the order that they were written. */
   output: string;
@@ -46,7 +46,11 @@ export function runsOf(context: ScheduleContext, id: string): Run[] {
   if (!stat(`${baseOf(context, id)}.json`)) return [];
   using pulse = openLock(context, id, "pulse");
   const isIdle = pulse.tryLockSync(false);
-  return openLog(context, id).read().runs.map((run) => isIdle ? settled(run) : run);
+  try {
+    return openLog(context, id).read().runs.map((run) => isIdle ? settled(run) : run);
+  } catch (error) {
+    return context.warn(messageOf(error)), [];
+  }
 }
 
 function settled(run: Run): Run {
@@ -65,13 +69,14 @@ export async function runJob(context: ScheduleContext, job: Job, show: (text: st
     output: "",
     cut: false,
   };
+  /** A job matters more than its log, so a damaged one does not stop it. */
   const record = (others: (run: Run) => Run = (run) => run): Promise<unknown> =>
     log.update((stored) => {
       // Only the latest skip is kept, or those of one slow run would push all real runs out.
       const isReplaced = ({ id, status }: Run): boolean =>
         id === run.id || (status === "skipped" && run.status === status);
       stored.runs = [...stored.runs.filter((other) => !isReplaced(other)).map(others), run].slice(-KEPT_RUNS);
-    });
+    }).catch((error) => context.warn(`This run of job ${job.id} is not logged: ${messageOf(error)}`));
 
   using turn = openLock(context, job.id, "turn");
   if (!turn.tryLockSync(true)) {
@@ -107,7 +112,7 @@ async function execute(
     const args = ["-c", 'exec "$@" 2>&1', "sh", ...jig.command, ...command];
     const options = { cwd, env, signal, timeoutMs: timeoutMinutes * 60_000, onStdout: onOutput };
     const { code, timedOut } = await (await process.spawn("/bin/sh", args, options)).wait();
-    const status = timedOut ? "timed out" : signal.aborted ? "interrupted" : code === 0 ? "ok" : "failed";
+    const status = timedOut ? "timed_out" : signal.aborted ? "interrupted" : code === 0 ? "ok" : "failed";
     return { status, exitCode: code };
   } catch (error) {
     onOutput(`jig: ${messageOf(error).replace("/bin/sh", "the job")}\n`);

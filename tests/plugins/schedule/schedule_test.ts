@@ -70,7 +70,17 @@ Deno.test("runs never overlap; one that is killed or too slow frees the job", as
   }
   await add(box, "--timeout", "0.0001", "@daily", "--", "run", "Wait");
   assert.notEqual((await box.jig("schedule", "run", "2")).code, 0);
-  assert.deepEqual(await statuses(box), ["lost", "skipped", "interrupted", "timed out"]);
+  assert.deepEqual(await statuses(box), ["lost", "skipped", "interrupted", "timed_out"]);
+});
+
+Deno.test("a job whose log is damaged still runs and is listed, and the log is left alone", async () => {
+  const log = "~/.local/share/jig/plugins/schedule/runs/1.json";
+  using box = scheduled({ [log]: "{" });
+  await add(box, "@daily", "--", "todo", "add", "Ran");
+  const { code, stderr } = await box.jig("schedule", "run", "1", "--quiet");
+  assert.match(stderr, /not logged: .*1\.json is not valid JSON/);
+  assert.deepEqual([code, (await box.json("todo", "list")).total, box.read(log)], [0, 1, "{"]);
+  assert.deepEqual((await box.json("schedule", "list")).map(({ id, last }) => [id, last]), [["1", null]]);
 });
 
 Deno.test("a crontab that cannot be read is never replaced, and bad input adds no job", async () => {
@@ -84,6 +94,7 @@ Deno.test("a crontab that cannot be read is never replaced, and bad input adds n
       [["add", "--scheduler", "cron", "@daily", "check"], /crontab -l failed: crontab: permission denied/],
       [["add", "0 0 * * *\n* * * * * evil", "check"], /five fields/],
       [["add", "--name", "../x", "@daily", "check"], /--name takes/],
+      [["add", "@daily", "report draft --save"], /no quotes around it: -- report draft --save/],
       [["rm", "1"], /The job stays/],
     ]
   ) assert.match((await box.jig("schedule", ...args)).stderr, message);
