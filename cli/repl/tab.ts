@@ -2,6 +2,7 @@
 import type { CommandSpec } from "../../lib/plugin/command.ts";
 import { listFolder, stat } from "../../plugins/_kit/file.ts";
 import { locate } from "../../plugins/_kit/path.ts";
+import { oneLine } from "../../plugins/_kit/table.ts";
 import { shellQuote } from "../../plugins/_kit/text.ts";
 import { quoteWord, splitWords } from "../../plugins/_kit/words.ts";
 import { complete, type Live, type Offer } from "../complete.ts";
@@ -10,6 +11,8 @@ import type { Choice } from "./editor.ts";
 type From = { cwd: string; home: string };
 
 export const SHELL_ESCAPE = /^\s*[!！]/;
+/** Two fit side by side in 80 columns. */
+const MEANING_COLUMNS = 32;
 
 /** `line` ends at the cursor. */
 export async function choicesFor(line: string, specs: CommandSpec[], live: Live, from: From): Promise<Choice[]> {
@@ -19,15 +22,21 @@ export async function choicesFor(line: string, specs: CommandSpec[], live: Live,
   const { candidates, paths }: Offer = escape
     ? { candidates: [], paths: "files" }
     : await complete(splitWords(head), typed, specs, live);
+  const described = new Map(candidates.map(({ name, description }) => [name, description]));
   const forShell = (name: string): string =>
     name.replace(
       /^(~\/)?(.*)$/s,
       (_, home = "", path) => home + (/^[\p{L}\p{N}_./-]*$/u.test(path) ? path : shellQuote(path)),
     );
-  return [...new Set([...candidates.map(({ name }) => name), ...paths ? pathsFor(typed, paths, from) : []])].map((
+  const labelOf = (name: string): string => {
+    // An id means nothing by itself.
+    const meaning = /^\d+$/.test(name) && described.get(name);
+    return meaning ? `${name} ${oneLine(meaning, MEANING_COLUMNS)}` : /[^/]*\/?$/.exec(name)![0];
+  };
+  return [...new Set([...described.keys(), ...paths ? pathsFor(typed, paths, from) : []])].map((
     name,
   ) => ({
-    label: /[^/]*\/?$/.exec(name)![0],
+    label: labelOf(name),
     line: head + (escape ? forShell : quoteWord)(name),
     whole: !name.endsWith("/"),
   }));

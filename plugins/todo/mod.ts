@@ -60,7 +60,11 @@ export default {
     },
 
     "todo ids": {
-      run: (_, context) => openList(context).read().items.map(({ id, text }) => ({ name: `${id}`, description: text })),
+      run: (_, context) =>
+        openList(context).read().items.map(({ id, text, done }) => ({
+          name: `${id}`,
+          description: done ? `(done) ${text}` : text,
+        })),
     },
 
     "todo import": {

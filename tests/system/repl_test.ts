@@ -60,6 +60,16 @@ Deno.test("the REPL runs commands, aliases and shell lines, with Tab, history an
   await term.waitFor(/\n icanon/);
 });
 
+Deno.test("Tab in the REPL says what each id stands for", async () => {
+  using box = withAliases({});
+  for (const line of ["add 写文档", "add Ship", "done 1"]) await box.json("todo", ...line.split(" "));
+  await using term = await terminal(box);
+  await term.enter("jig");
+  await term.waitFor(/jig >$/);
+  await term.type("todo rm \t");
+  await term.waitFor(/\n1 \(done\) 写文档 +2 Ship\njig > todo rm 1$/);
+});
+
 Deno.test("at a terminal, Ctrl+C belongs to the alias's program, and ends a countdown with 130", async () => {
   using box = withAliases({ shell: "sh" });
   await using term = await terminal(box);
