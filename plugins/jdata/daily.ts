@@ -28,7 +28,7 @@ export async function takeReport(job: Job): Promise<Tally> {
   // j-cli lets the file beside the report win over config.yaml.
   const beside = await attempt(job, "the report's week", () => readJson(`${dirname(path)}/settings.json`));
   const { week_num, last_day } = { ...own, ...beside };
-  return await hand(job, "report import", {
+  return await hand(job, "reportctl import", {
     text: text ?? "",
     git_repo: own.git_repo || undefined,
     week_num: Number(week_num) || undefined,

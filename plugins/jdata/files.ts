@@ -8,6 +8,7 @@ import { attempt, damaged, type Job, leave, MAX_FILE_BYTES, noTally, readYaml, t
 /** Also what ends a circle of links. */
 const MAX_DEPTH = 16;
 const MAX_SKILL_FILES = 10_000;
+export const PROMPTS: string[] = ["system_prompt", "style", "memory", "soul"];
 const HOOK_EVENTS = [
   "session_start",
   "session_end",
@@ -77,9 +78,14 @@ export async function takeHooks(job: Job): Promise<Tally> {
     }
     for (const hook of hooks) {
       await attempt(job, `a hook for ${event}`, () => {
-        const { command, timeout } = isRecord(hook) ? hook : {} as Record<string, unknown>;
+        const { command, timeout, ...others } = isRecord(hook) ? hook : {} as Record<string, unknown>;
         if (typeof command !== "string") throw damaged('It has no "command".');
         if (timeout != null && !(Number(timeout) > 0)) throw damaged('Its "timeout" is no number of seconds.');
+        const unknown = Object.keys(others).filter((key) => others[key] !== null);
+        // Without a key that narrows it, a hook would run where its author did not want it.
+        if (unknown.length) {
+          return leave(job, `the hook ${command}`, `jig does not know j-cli's ${unknown.join(", ")}.`);
+        }
         const known = ours.toJS()?.[event] ?? undefined;
         if (known !== undefined && !isSeq(ours.get(event))) throw damaged(`${path} has no list under ${event}.`);
         if (known?.some((other: { command?: string }) => other?.command === command)) return void tally.skipped++;
@@ -100,7 +106,7 @@ export async function takePrompts(job: Job): Promise<Tally> {
   // Early releases kept the text in the settings, whose damage the providers' part lists.
   const early: Record<string, unknown> = await Promise.try(agentConfig, job).catch(() => ({}));
   const clean = (text: unknown): string => typeof text === "string" ? text.replace(/\r\n?/g, "\n").trim() : "";
-  for (const name of ["system_prompt", "style"]) {
+  for (const name of PROMPTS) {
     await attempt(job, `${name}.md`, () => {
       const to = `${job.context.jig.config}/${name}.md`;
       const text = clean(readText(`${job.dir}/agent/data/${name}.md`, MAX_FILE_BYTES) ?? early[name]);
@@ -109,6 +115,9 @@ export async function takePrompts(job: Job): Promise<Tally> {
       if (now === text) return void tally.skipped++;
       if (now) return leave(job, `${name}.md`, `${to} is there already, and differs.`);
       if (!job.dryRun) writeAtomic(to, `${text}\n`);
+      if (name === "memory" || name === "soul") {
+        job.notes.push(`The agent reads ${name}.md where your system_prompt.md has {{.${name}}}.`);
+      }
       tally.added++;
     });
   }

@@ -6,7 +6,7 @@ import { locate } from "../_kit/path.ts";
 import { ALIAS_SECTIONS, scriptFile, takeAliases } from "./aliases.ts";
 import { takeConversations } from "./conversations.ts";
 import { takeReport, takeTodos } from "./daily.ts";
-import { takeHooks, takePrompts, takeSkills } from "./files.ts";
+import { PROMPTS, takeHooks, takePrompts, takeSkills } from "./files.ts";
 import { takeProviders, takeSettings } from "./settings.ts";
 import { attempt, type Job, leave, type Left, noTally, readSections, type Tally } from "./source.ts";
 
@@ -28,7 +28,13 @@ const KNOWN: Record<string, string[]> = {
   "report/": ["week_report.md", "settings.json", "todo.json", "todo.jsonl"],
   "todo/": ["todo.json"],
   "agent/": ["data", "skills", "hooks.yaml", "logs"],
-  "agent/data/": ["agent_config.json", "chat_history.json", "archives", "sessions", "system_prompt.md", "style.md"],
+  "agent/data/": [
+    "agent_config.json",
+    "chat_history.json",
+    "archives",
+    "sessions",
+    ...PROMPTS.map((name) => `${name}.md`),
+  ],
 };
 
 export interface Outcome {

@@ -12,7 +12,7 @@ permissions:
     - sessions
     - command:alias import
     - command:todo import
-    - command:report import
+    - command:reportctl import
     - command:ls
     - command:set
     - command:modify

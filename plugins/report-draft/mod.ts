@@ -23,8 +23,8 @@ interface Args extends PeriodArgs {
 
 interface Draft extends Facts {
   markdown: string;
-  /** The file, with `--save`. */
-  saved: string | null;
+  /** Where `--save` put it. */
+  file: string | null;
   /** Whether it is all that was asked for. */
   complete: boolean;
 }
@@ -58,16 +58,16 @@ async function draft(args: Args, context: DraftContext): Promise<Draft> {
     costOf(context, period).catch(orElse("the cost", null)),
   ]);
   const facts = { ...period, entries, todos, commits, sessions, cost };
-  let markdown = markdownOf(facts), saved = null;
+  let markdown = markdownOf(facts), file = null;
   if (args.ai && !isEmpty(facts)) {
     markdown = await prose(context, facts, args.model).catch(orElse("its prose", markdown));
   }
   if (args.save) {
     const name = period.since === period.until ? period.since : `${period.since}_${period.until}`;
-    saved = (await context.commands.run("reportctl file", { name, text: markdown }) as { path: string }).path;
-    context.io?.note(`Saved as ${saved}`);
+    file = (await context.commands.run("reportctl file", { name, text: markdown }) as { path: string }).path;
+    context.io?.note(`Saved as ${file}`);
   }
-  return { ...facts, markdown, saved, complete };
+  return { ...facts, markdown, file, complete };
 }
 
 export default {

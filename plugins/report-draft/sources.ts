@@ -1,6 +1,6 @@
 // What the other plugins and the sessions know of a period.
 import type { Context, SessionSummary } from "jig";
-import { dayOf } from "../_kit/day.ts";
+import { addDays, dayOf } from "../_kit/day.ts";
 import { JigError } from "../_kit/error.ts";
 import { covers, type Period } from "./period.ts";
 
@@ -34,7 +34,7 @@ export interface Cost {
   unpricedCalls: number;
 }
 
-export function byDay<T extends { day: string }>(items: T[]): T[] {
+function byDay<T extends { day: string }>(items: T[]): T[] {
   return items.toSorted((a, b) => a.day < b.day ? -1 : Number(a.day > b.day));
 }
 
@@ -51,10 +51,12 @@ async function ask<T>(
 /** Numbers may repeat, and then the latest is meant. */
 export async function weekOf(context: DraftContext, number: number): Promise<Period> {
   type Weeks = { weeks: { number: number; start: string; end: string }[] };
-  const report = await ask<Weeks>(context, "reportctl entries", { until: "" });
-  const week = report?.weeks.findLast((week) => week.number === number);
-  if (!week) throw new JigError("not_found", `The report has no week ${number}.`);
-  return { since: week.start, until: week.end };
+  const { weeks = [] } = await ask<Weeks>(context, "reportctl entries", { until: "" }) ?? {};
+  const at = weeks.findLastIndex((week) => week.number === number);
+  if (at < 0) throw new JigError("not_found", `The report has no week ${number}.`);
+  const { start, end } = weeks[at], next = weeks[at + 1]?.start;
+  // `reportctl new` may start a week before the last one is over, and no day belongs to two.
+  return { since: start, until: next > start && next <= end ? addDays(next, -1) : end };
 }
 
 export async function entriesOf(context: DraftContext, period: Period): Promise<Entry[]> {

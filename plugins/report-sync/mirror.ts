@@ -93,10 +93,13 @@ export class Mirror {
   /** At a terminal, git and ssh may ask for a password. Anywhere else they fail rather than wait. */
   async #connect(verb: "fetch" | "push", args: string[]): Promise<void> {
     const { io, process, folders } = this.#context, all = [verb, "--quiet", ...args];
+    // Not a progress line, which their questions would be written into.
+    if (io?.interactive) io.note(withoutSecret(`${verb === "push" ? "Pushing to" : "Fetching from"} ${this.#url}…`));
     const outcome = io?.interactive
       ? { stderr: "", ...await process.attach("git", all, { cwd: folders.data, env: this.#env }) }
       : await this.#try(all, undefined, NETWORK_MS);
     if (outcome.code === 0) return;
+    if (outcome.signal === "SIGINT") throw new JigError("interrupted", "Interrupted.");
     const why = outcome.timedOut ? `It did not answer within ${NETWORK_MS / 1000} s.` : outcome.stderr.trim();
     const what = `Cannot ${verb === "push" ? "push to" : "fetch from"} ${this.#url}; your entries are safe here.`;
     throw new JigError("git", withoutSecret(`${what}\n${why}`.trim()));

@@ -1,6 +1,6 @@
 // This plugin runs git but cannot touch the report; the report's plugin does the merging and cannot run git.
 import type { Plugin } from "jig";
-import { JigError } from "../_kit/error.ts";
+import { JigError, kindOf } from "../_kit/error.ts";
 import { withLock } from "../_kit/file.ts";
 import { locate } from "../_kit/path.ts";
 import { openStore, type Store } from "../_kit/store.ts";
@@ -61,7 +61,7 @@ async function push(context: SyncContext, mirror: Mirror, message: string): Prom
       return { pulled, pushed: true };
     } catch (error) {
       const stale = remote.commit;
-      if (context.signal.aborted || attempt === ATTEMPTS) throw error;
+      if (context.signal.aborted || kindOf(error) === "interrupted" || attempt === ATTEMPTS) throw error;
       remote = await mirror.fetch();
       if (remote.commit === stale) throw error;
     }

@@ -8,6 +8,8 @@ import { entryOf, headerOf, lengthOf, linesOf, textOf, weekDue } from "./format.
 import { merge } from "./merge.ts";
 
 const CONTEXT_LINES = 3;
+/** An editor that is back this soon has most likely handed the file to another process. */
+const UNSEEN_MS = 1500;
 
 export interface Edited {
   saved: boolean;
@@ -41,14 +43,11 @@ async function edit(
   toReport: (edited: string[]) => string[],
 ): Promise<Edited> {
   if (!context.io?.interactive && !context.env.VISUAL && !context.env.EDITOR) {
-    throw new JigError(
-      "usage",
-      "There is no terminal for an editor. Give the text, as in `jig report Fixed the login`.",
-    );
+    throw new JigError("usage", "There is no terminal for an editor. `jig report TEXT` adds an entry without one.");
   }
   const copy = `${context.folders.data}/editing/report-${randomId()}.md`, offered = textOf(shown, base);
   writeAtomic(copy, offered, { mode: 0o600 });
-  const { code } = await context.process.attach("$EDITOR", [copy]);
+  const opened = Date.now(), { code } = await context.process.attach("$EDITOR", [copy]);
   let saved = false;
   try {
     const edited = readText(copy) ?? "";
@@ -64,5 +63,8 @@ async function edit(
   }
   ifExists(() => Deno.removeSync(copy));
   if (code !== 0) throw new JigError("report", `The editor exited with ${code}, and the report is as it was.`);
+  if (!saved && context.io?.interactive && Date.now() - opened < UNSEEN_MS) {
+    context.warn('If your editor opens a window of its own, it has to wait for it, as in EDITOR="code --wait".');
+  }
   return { saved };
 }

@@ -1,12 +1,14 @@
 // Where the report is, and the one way to change it.
 import type { Context } from "jig";
 import { JigError } from "../_kit/error.ts";
-import { readText, withLock, writeAtomic } from "../_kit/file.ts";
+import { readText, stat, withLock, writeAtomic } from "../_kit/file.ts";
 import { locate } from "../_kit/path.ts";
 import { linesOf } from "./format.ts";
 
 /** Ten busy years are about 2 MiB. */
 const MAX_BYTES = 64 * 1024 * 1024;
+/** The default of the setting `file`. */
+const FIRST_NAME = "week_report.md";
 
 export type ReportContext = Context<{ folder?: string; file: string }>;
 
@@ -19,10 +21,17 @@ export function pathOf(context: ReportContext): string {
 }
 
 export function readReport(context: ReportContext): string {
-  const text = readText(pathOf(context), MAX_BYTES) ?? "";
+  const text = readText(pathOf(context), MAX_BYTES);
+  if (text === undefined) return warnOfEarlier(context), "";
   // UTF-16 without its mark also passes for UTF-8.
   if (!text.includes("\0")) return text;
   throw new JigError("file", `${pathOf(context)} holds NUL bytes, so it was left as it is. Save it as UTF-8.`);
+}
+
+/** Choosing a new place moves nothing, and the report must not seem lost. */
+function warnOfEarlier(context: ReportContext): void {
+  const earlier = `${context.folders.data}/${FIRST_NAME}`;
+  if (stat(earlier)) context.warn(`Your earlier report is still ${earlier}. Its lines belong in ${pathOf(context)}.`);
 }
 
 export function readLines(context: ReportContext): string[] {

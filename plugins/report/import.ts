@@ -2,7 +2,7 @@
 import { addDays, parseDay } from "../_kit/day.ts";
 import { JigError, kindOf, messageOf } from "../_kit/error.ts";
 import { openStore } from "../_kit/store.ts";
-import { isRecord, parseJson, shellQuote, shortHash } from "../_kit/text.ts";
+import { isRecord, parseJson, shortHash } from "../_kit/text.ts";
 import { changeReport, readReport, type ReportContext } from "./file.ts";
 import { headerOf, lastHeader, linesOf, textOf, withWeek } from "./format.ts";
 import { keyed, weave } from "./merge.ts";
@@ -13,15 +13,10 @@ export interface Imported {
   skipped: number;
 }
 
-export async function importReport(context: ReportContext, words: string[], dryRun: boolean): Promise<Imported> {
-  const data = parseJson(words.join(" "));
+export async function importReport(context: ReportContext, json: string, dryRun: boolean): Promise<Imported> {
+  const data = parseJson(json);
   if (!isRecord(data) || typeof data.text !== "string") {
-    throw new JigError(
-      "usage",
-      `"report import" takes JSON from \`jig import jdata\`. To record these words: jig report -- ${
-        ["import", ...words].map(shellQuote).join(" ").slice(0, 200)
-      }`,
-    );
+    throw new JigError("usage", 'DATA must be a JSON object with the report under "text".');
   }
   const theirs = keyed(textOf(withState(linesOf(data.text.replace(/^\ufeff/, "")), data), ""));
   // Remembering what was taken keeps a line that has since been edited or deleted from coming back.

@@ -4,11 +4,18 @@ import type { Edited } from "./editor.ts";
 import { changeReport, fileDraft, readLines, type ReportContext } from "./file.ts";
 import { entryOf, headerOf, parse } from "./format.ts";
 import type { Imported } from "./import.ts";
-import { type Found, search, showHits, showLines, tail } from "./read.ts";
+import { type Found, search, showHits, showLines, tail, whyNone } from "./read.ts";
 import { type Added, addEntry, endWeek, startWeek, type State, stateOf, unclearDate } from "./write.ts";
 
 /** More warnings than this about one file are noise. */
 const MAX_WARNINGS = 5;
+/** Words that people expect to be subcommands of `report`, and the commands that they are after. */
+const LOOK_ALIKES = new Map([
+  ...["new", "sync", "open", "pull", "push"].map((word) => [word, `reportctl ${word}`] as const),
+  ...["check", "list", "ls", "show"].map((word) => [word, "check"] as const),
+  ["edit", "reportctl open"],
+  ["help", "report --help"],
+]);
 
 function showState({ file, week }: State): string {
   return `${week ? `Week ${week.number}: ${week.start} to ${week.end}` : "No week has started."}\n${file}`;
@@ -26,9 +33,15 @@ export default {
   commands: {
     report: {
       async run({ text }: { text: string[] }, context) {
-        if (text.length || !context.io) return addEntry(context, text.join(" "));
-        const piped = await context.io.input();
-        return piped ? addEntry(context, piped) : (await import("./editor.ts")).editEnd(context);
+        const given = text.length || !context.io ? text.join(" ") : await context.io.input() || undefined;
+        if (given === undefined) return (await import("./editor.ts")).editEnd(context);
+        const added = await addEntry(context, given), meant = LOOK_ALIKES.get(given);
+        if (meant) {
+          context.warn(
+            `"${given}" is now an entry, which \`jig reportctl open\` can take out. Did you mean \`jig ${meant}\`?`,
+          );
+        }
+        return added;
       },
       render: (result: Added | Edited) => "saved" in result ? showEdited(result) : showAdded(result),
     },
@@ -39,7 +52,11 @@ export default {
     },
 
     search: {
-      run: ({ words, fuzzy }: { words: string[]; fuzzy: boolean }, context) => search(readLines(context), words, fuzzy),
+      run({ words, fuzzy }: { words: string[]; fuzzy: boolean }, context) {
+        const found = search(readLines(context), words, fuzzy);
+        if (!found.hits.length && context.io?.view) context.io.note(whyNone(words, fuzzy));
+        return found;
+      },
       render: showHits,
       exitCode: ({ hits }: Found) => hits.length ? 0 : 1,
     },
@@ -85,8 +102,8 @@ export default {
       }),
     },
 
-    "report import": {
-      run: async ({ data, "dry-run": dryRun }: { data: string[]; "dry-run": boolean }, context) =>
+    "reportctl import": {
+      run: async ({ data, "dry-run": dryRun }: { data: string; "dry-run": boolean }, context) =>
         (await import("./import.ts")).importReport(context, data, dryRun),
       render: ({ added, skipped }: Imported) => `${added} added, ${skipped} skipped`,
     },

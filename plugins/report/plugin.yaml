@@ -15,7 +15,7 @@ commands:
     description: Add an entry to the daily work report
     help: |
       Without TEXT it takes what is piped in, or opens the end of the report in your editor.
-      Text that starts with "draft" or "import", or that holds a flag, needs quotes or --:
+      Text that starts with "draft", or that holds a flag, needs quotes or --:
         jig report -- draft the plan for --json
     aliases: [r]
     args: [{ name: text, variadic: true }]
@@ -28,7 +28,9 @@ commands:
   - name: search
     description: Find lines in the report
     aliases: [select, look, sch]
-    help: A number or "all" before the words says how many of the last lines to look through. The default is all.
+    help: |
+      The words are one phrase. A number before them says how many of the last lines to look through, so a phrase that
+      starts with a number needs quotes: jig search "404 page"
     args: [{ name: words, variadic: true, required: true }]
     flags: [{ name: fuzzy, short: f, description: Ignore case }]
   - name: reportctl
@@ -58,8 +60,8 @@ commands:
     description: Keep a text in the folder of drafts beside the report
     hidden: true
     args: [{ name: name, required: true }, { name: text, required: true }]
-  - name: report import
+  - name: reportctl import
     description: Take over j-cli's report
     hidden: true
-    args: [{ name: data, variadic: true, description: "JSON: {text, git_repo, week_num, last_day}" }]
+    args: [{ name: data, required: true, description: "JSON: {text, git_repo, week_num, last_day}" }]
     flags: [{ name: dry-run, description: Count only }]

@@ -25,12 +25,23 @@ export function tail(lines: string[], amount: string): string[] {
   return lines.slice(startOfLast(lines, amount), lengthOf(lines));
 }
 
-export function search(lines: string[], words: string[], ignoreCase: boolean): Found {
+function queryOf(words: string[]): { amount: string; text: string } {
   const bounded = words.length > 1 && isAmount(words[0]);
-  const text = words.slice(Number(bounded)).join(" ");
+  return { amount: bounded ? words[0].toLowerCase() : "all", text: words.slice(Number(bounded)).join(" ") };
+}
+
+export function whyNone(words: string[], ignoreCase: boolean): string {
+  const { amount, text } = queryOf(words);
+  const where = amount === "all" ? "No line" : `None of the last ${amount} lines`;
+  const quoting = amount === "all" ? "" : ` If ${amount} is part of the phrase, put it all in quotes.`;
+  return `${where} has "${plain(text)}".${quoting}${ignoreCase ? "" : " With -f, case is ignored."}`;
+}
+
+export function search(lines: string[], words: string[], ignoreCase: boolean): Found {
+  const { amount, text } = queryOf(words);
   if (!text.trim()) throw new JigError("usage", "Say what to search for.");
   const pattern = patternOf(text, ignoreCase), hits: Found["hits"] = [];
-  for (let at = bounded ? startOfLast(lines, words[0]) : 0; at < lines.length; at++) {
+  for (let at = startOfLast(lines, amount); at < lines.length; at++) {
     if (lines[at].search(pattern) >= 0) hits.push({ line: at + 1, text: lines[at] });
   }
   return { text, hits };
@@ -43,7 +54,6 @@ function patternOf(text: string, ignoreCase: boolean): RegExp {
 }
 
 export function showHits({ text, hits }: Found, { args, color }: View): string {
-  if (!hits.length) return `No line has "${plain(text)}".${args.fuzzy ? "" : " With -f, case is ignored."}`;
   const pattern = patternOf(text, Boolean(args.fuzzy)), { green } = styleOf(color);
   return hits.map((hit, i) => `[${i + 1}] ${color ? plain(hit.text).replace(pattern, green) : plain(hit.text)}`)
     .join("\n");

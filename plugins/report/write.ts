@@ -43,10 +43,10 @@ export function stateOf(context: ReportContext): State {
 export async function startWeek(context: ReportContext, start: string): Promise<State> {
   await changeReport(context, (report) => {
     const lines = linesOf(report), current = lastHeader(lines)?.week;
-    if (current && start < current.start) {
+    if (current && start <= current.start) {
       throw new JigError(
         "usage",
-        `Week ${current.number} starts on ${current.start}, so the next cannot start sooner.`,
+        `Week ${current.number} starts on ${current.start}, so the next must start later.`,
       );
     }
     return append(report, [headerOf(nextWeek(lines, start))]);

@@ -9,6 +9,8 @@ Deno.test("the report's editor gets the terminal", async () => {
   await term.waitFor(/Entry\?/);
   await term.enter("typed");
   await term.waitFor(/Saved\.\n# Week1.*\n- 【.*】 typed\n/);
+  await term.enter("EDITOR=true jig report");
+  await term.waitFor(/it has to wait for it[^]*Nothing changed/);
 });
 
 Deno.test("at a terminal, git's transport can ask for a passphrase", async () => {
@@ -19,8 +21,17 @@ Deno.test("at a terminal, git's transport can ask for a passphrase", async () =>
   await box.json("reportctl", "set-url", `git.invalid:${box.path("remote.git")}`);
   const env = { GIT_SSH_COMMAND: `sh ${box.path("ssh.sh")}`, GIT_SSH_VARIANT: "simple" };
   await using term = await terminal(box, { env });
-  await term.enter("jig reportctl push");
-  for (const asked of [/Passphrase\?$/, /open\nPassphrase\?$/]) await term.waitFor(asked), await term.enter("open");
+  await term.enter('jig reportctl push; echo "status $?"');
+  await term.waitFor(/Fetching from .*\nPassphrase\?$/);
+  await term.enter("open");
+  await term.waitFor(/Pushing to .*\nPassphrase\?$/);
+  await term.keys("C-c");
+  await term.waitFor(/status 130/);
+  await term.enter("clear; jig reportctl push");
+  await term.tmux("clear-history");
+  for (const asked of [/Fetching from .*\nPassphrase\?$/, /open\nPushing to .*\nPassphrase\?$/]) {
+    await term.waitFor(asked), await term.enter("open");
+  }
   await term.waitFor(/Pushed the report/);
   assert.match((await box.exec("git", ["-C", "remote.git", "show", "main:week_report.md"])).stdout, /】 x\n$/);
 });

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { listFolder } from "../../../plugins/_kit/file.ts";
 import { parseYaml } from "../../../plugins/_kit/yaml.ts";
+import { startModel } from "../../support/model_server.ts";
 import { ROOT, sandbox } from "../../support/sandbox.ts";
 
 const SAMPLE = `${ROOT}/tests/fixtures/jdata`;
@@ -160,4 +161,19 @@ Deno.test("change takes j-cli's names for settings and aliases", async () => {
   assert.equal((await box.json("ls", "outer_url")).length, 1);
   await box.json("change", "report", "git_repo", "https://git.example.invalid/r.git");
   assert.match((await box.jig("reportctl", "set-url")).stdout, /git\.example\.invalid/);
+});
+
+Deno.test("memory and soul reach the agent through the user's prompt, and a hook with unknown keys is left", async () => {
+  using model = startModel(["Done."]);
+  using box = sandbox({
+    "~/.jdata/agent/data/system_prompt.md": "{{.soul}} {{.memory}}",
+    "~/.jdata/agent/data/memory.md": "Likes tea.\r\n",
+    "~/.jdata/agent/data/soul.md": "Be kind.",
+    "~/.jdata/agent/hooks.yaml": "session_start:\n  - { command: touch ran, filter: never }\n",
+  }).use(model);
+  const outcome = await box.json("import", "jdata");
+  assert.deepEqual(added(outcome), { ...NONE, prompts: 3 });
+  assert.deepEqual(outcome.left.map(({ why }) => why), ["jig does not know j-cli's filter."]);
+  await box.run("Hello");
+  assert.match(model.requests[0].body.messages[0].content, /^Be kind\. Likes tea\./);
 });

@@ -103,3 +103,14 @@ Deno.test("a period is named or refused, and words that are none are shown how t
   assert.throws(() => of({ since: addDays(today, 1) }), /is after the last day/);
   assert.throws(() => of({ period: ["the", "plan"] }), /jig report -- draft the plan$/);
 });
+
+Deno.test("a week that the next one cut short ends there, and --json names the saved file", async () => {
+  using box = sandbox(SAMPLE);
+  await box.json("reportctl", "new", "2026-03-16");
+  const { since, until, file } = await box.json("report", "draft", "week3", "--save");
+  assert.deepEqual([since, until, file], [
+    "2026-03-12",
+    "2026-03-15",
+    box.path(`${FOLDER}/drafts/${since}_${until}.md`),
+  ]);
+});

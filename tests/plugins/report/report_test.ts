@@ -40,6 +40,7 @@ Deno.test("new writes its header at once, sync moves the end, and neither skips 
   assert.match((await box.jig("rctl", "new", "2026.01.01")).stderr, /Week 3 starts on 2026-03-12/);
   assert.match((await box.jig("rctl", "new", "2026.02.30")).stderr, /not a clear date/);
   await box.json("reportctl", "new", "2026.03.20");
+  assert.match((await box.jig("rctl", "new", "2026.03.20")).stderr, /must start later/);
   const { week } = await box.json("reportctl", "sync", today);
   assert.deepEqual(week, { number: 4, start: "2026-03-20", end: today });
   await box.json("report", "x");
@@ -54,17 +55,20 @@ Deno.test("check and search read the last lines", async () => {
   assert.equal((await box.jig("search", "all", "cache")).stdout, `[1] ${lines[3]}`);
   assert.equal((await box.jig("sch", "CACHE", "-fuzzy")).stdout, `[1] ${lines[2]}[2] ${lines[3]}`);
   assert.deepEqual((await box.json("look", "2", "quick", 'start"')).hits, [{ line: 4014, text: lines[13].trim() }]);
-  assert.equal((await box.jig("select", "2", "(#42)")).code, 1);
+  const { code, stdout, stderr } = await box.jig("select", "2", "(#42)");
+  assert.deepEqual([code, stdout], [1, ""]);
+  assert.match(stderr, /None of the last 2 lines has "\(#42\)".*in quotes/);
 });
 
 Deno.test("text that starts like a subcommand is recorded when marked, and otherwise refused with the way", async () => {
   using box = sandbox();
-  const refused = await box.jig("report", "import", "the", "old data");
+  const refused = await box.jig("report", "draft", "the", "old data");
   assert.deepEqual([refused.code, box.exists(FILE)], [2, false]);
-  assert.match(refused.stderr, /jig report -- import the 'old data'\n/);
+  assert.match(refused.stderr, /jig report -- draft the 'old data'\n/);
   await box.json("report", "--", "draft", "the", "--plan");
-  await box.json("report", "import the data");
+  await box.json("report", "import", "the", "data");
   assert.equal(box.read(FILE), header(1) + entry("draft the --plan") + entry("import the data"));
+  assert.match((await box.jig("report", "push")).stderr, /"push" is now an entry.*`jig reportctl push`/);
 });
 
 Deno.test("the editor gets the last lines, and an entry that is written meanwhile survives", async () => {
@@ -88,7 +92,11 @@ Deno.test("a failed editor leaves the report alone and the text in a named file;
 
 Deno.test("the report can live in a folder of the user's, and one that is not text is left alone", async () => {
   using box = sandbox({ "~/.config/jig/config.yaml": "plugins: { report: { folder: ~/notes/work, file: log.md } }" });
-  await box.json("report", "x");
+  assert.match(
+    (await box.write({ [FILE]: SAMPLE }).jig("report", "x")).stderr,
+    /earlier report is still .*week_report/,
+  );
+  assert.equal((await box.jig("check")).stderr, "");
   assert.deepEqual([...Deno.readDirSync(box.path("~/notes/work"))].map(({ name }) => name), ["log.md"]);
   const gbk = new Uint8Array([0x2d, 0x20, 0xa1, 0xbe, 0x0a]);
   assert.match((await box.write({ "~/notes/work/log.md": gbk }).jig("report", "x")).stderr, /Save it as UTF-8/);
@@ -103,12 +111,12 @@ Deno.test("an import goes before newer entries, carries the week and the reposit
   using box = sandbox({ [FILE]: header(1) + entry("mine") });
   const text = `${SAMPLE}- 【2026/03/13】 twice\n- 【2026/03/13】 twice\n`;
   const data = JSON.stringify({ text, git_repo: "/srv/reports.git", week_num: "5", last_day: "2026.03.25" });
-  assert.deepEqual(await box.json("report", "import", data, "--dry-run"), { added: 9, skipped: 0 });
-  assert.deepEqual(await box.json("report", "import", data), { added: 9, skipped: 0 });
+  assert.deepEqual(await box.json("reportctl", "import", data, "--dry-run"), { added: 9, skipped: 0 });
+  assert.deepEqual(await box.json("reportctl", "import", data), { added: 9, skipped: 0 });
   assert.equal(box.read(FILE), text + header(4, "2026-03-19") + header(1) + entry("mine"));
   assert.deepEqual(await box.json("reportctl", "set-url"), { url: "/srv/reports.git" });
   const edited = box.read(FILE).replace("Planned", "Built");
-  assert.deepEqual(await box.write({ [FILE]: edited }).json("report", "import", data), { added: 0, skipped: 9 });
+  assert.deepEqual(await box.write({ [FILE]: edited }).json("reportctl", "import", data), { added: 0, skipped: 9 });
   assert.equal(box.read(FILE), edited);
 });
 
