@@ -15,6 +15,8 @@ const ENGINES: Record<string, string> = {
 const TEXT_BROWSERS = ["browsh", "elinks", "links", "links2", "lynx", "w3m"];
 /** The kernel reads no more of a `#!` line. */
 const HEAD_BYTES = 256;
+/** How ELF, Mach-O, universal and Windows programs start. */
+const MACHINE_CODE = /^(7f454c46|c[ef]faedfe|cafebabe|4d5a(..)*00)/;
 
 /** Gives the exit status. `aliases` are sorted by name. */
 export async function open(alias: Alias, words: string[], aliases: Alias[], context: AliasContext): Promise<number> {
@@ -56,28 +58,31 @@ function commandOf(alias: Alias, words: string[], context: AliasContext): string
       `${name} stands for ${target}, which ${lack}. \`jig modify ${name}\` changes that.`,
     );
   }
-  if (file && (isExecutable(file) || (tags.includes("script") && look(file)?.isFile))) {
-    return [...interpreterOf(file), file, ...args, ...words];
-  }
+  const starter = file && look(file)?.isFile && starterOf(file, tags.includes("script"));
+  if (starter) return [...starter, ...args, ...words];
   const application = platform.applicationArgs(target);
   if (application) return ["$OPENER", ...application, ...words];
   if (!words.length) return ["$OPENER", target];
   throw new JigError("usage", `${name} stands for ${target}, which is no program, so it takes no arguments.`);
 }
 
-/** What must run a file that the system would not start by itself. */
-function interpreterOf(path: string): string[] {
-  const bytes = new Uint8Array(HEAD_BYTES);
+/** The file, after what must run it if the system would not start it by itself. Nothing if it is no program. */
+function starterOf(path: string, isScript: boolean): string[] | undefined {
+  const executable = isExecutable(path), bytes = new Uint8Array(HEAD_BYTES);
+  if (!executable && !isScript) return undefined;
   let head: string;
   try {
     using file = Deno.openSync(path);
     head = new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes.subarray(0, file.readSync(bytes) ?? 0));
   } catch {
     // A program may be executable without being readable.
-    return [];
+    return [path];
   }
-  if (head.includes("\0") || (/^#![^\r]*(\n|$)/.test(head) && isExecutable(path))) return [];
-  return /^\ufeff?#!(.*\S)/.exec(head)?.[1].trim().split(/\s+/) ?? ["/bin/sh"];
+  if (MACHINE_CODE.test(bytes.toHex()) || (/^#![^\r]*(\n|$)/.test(head) && executable)) return [path];
+  const interpreter = /^\ufeff?#!(.*\S)/.exec(head)?.[1].trim().split(/\s+/);
+  // On a Windows disk every file is executable, and notes.md must not be fed to a shell.
+  if (!interpreter && !isScript && /\.(?!sh$)\w+$/.test(path)) return undefined;
+  return [...interpreter ?? (head.includes("\0") ? [] : ["/bin/sh"]), path];
 }
 
 /** What a browser is to show: an alias, a URL, a file, or a search for the words. */

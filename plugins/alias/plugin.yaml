@@ -94,7 +94,8 @@ commands:
       - *known
       - { name: content, variadic: true }
     flags:
-      - { name: force, short: f, description: Replace the content of a script that jig keeps }
+      # Not --force or -f, which would be taken out of a CONTENT such as `git push -f`.
+      - { name: replace, description: Replace the content of a script that jig keeps }
   - name: alias names
     description: List the names, for completion
     hidden: true

@@ -12,7 +12,7 @@ const TEMPLATE = `${SHEBANG}# "$@" holds the arguments, and $J_NAME the target o
 export interface ScriptArgs {
   name: string;
   content: string[];
-  force: boolean;
+  replace: boolean;
 }
 
 export function isKept({ target }: Alias, { folders }: AliasContext): boolean {
@@ -32,7 +32,7 @@ export function keepScript(name: string, body: string, { folders }: AliasContext
   }
 }
 
-export async function writeScript({ name, content, force }: ScriptArgs, context: AliasContext): Promise<Alias> {
+export async function writeScript({ name, content, replace }: ScriptArgs, context: AliasContext): Promise<Alias> {
   const aliases = readAliases(context), known = named(aliases, name);
   if (!known) checkFree(aliases, name, context.reserved);
   const given = content.length ? content.join(" ") : await context.io?.input() || undefined;
@@ -42,10 +42,10 @@ export async function writeScript({ name, content, force }: ScriptArgs, context:
   if (known) {
     if (!look(known.target)?.isFile) throw new JigError("usage", `"${name}" stands for ${known.target}: no file.`);
     if (!body) await edit(known.target, context);
-    else if (force && isKept(known, context)) writeAtomic(known.target, body);
+    else if (replace && isKept(known, context)) writeAtomic(known.target, body);
     else {
-      const replace = isKept(known, context) ? ", and --force replaces it" : "";
-      throw new JigError("exists", `"${name}" exists. \`jig script ${name}\` edits it${replace}.`);
+      const hint = isKept(known, context) ? ", and --replace writes it anew" : "";
+      throw new JigError("exists", `"${name}" exists. \`jig script ${name}\` edits it${hint}.`);
     }
     return known;
   }

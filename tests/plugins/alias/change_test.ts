@@ -117,10 +117,11 @@ Deno.test("rm deletes no file unasked, and never one that is not jig's own", asy
   assert.ok(!box.exists(second.target));
 });
 
-Deno.test("a script comes from a pipe or the editor, and is replaced only by force", async () => {
+Deno.test("a script comes from a pipe or the editor, and is replaced only when told", async () => {
   using box = sandbox();
   const { target } = await box.json("script", "hi", { input: "#!/bin/sh\r\necho one" });
-  assert.match((await box.jig("script", "hi", "echo two")).stderr, /--force replaces it/);
+  assert.match((await box.jig("script", "hi", "echo two")).stderr, /--replace writes it anew/);
+  assert.match((await box.jig("script", "hi", "git", "push", "-f")).stderr, /no flag -f/);
   await box.json("script", "hi", { env: { EDITOR: "echo 'echo two' >>" } });
   assert.equal(box.read(target), "#!/bin/sh\necho one\necho two\n");
   assert.match((await box.jig("script", "new", { env: { EDITOR: "true" } })).stderr, /Nothing was written/);
@@ -128,4 +129,6 @@ Deno.test("a script comes from a pipe or the editor, and is replaced only by for
   assert.match(box.read(/is in (.*)\.\n/.exec(failed.stderr)[1]), /work\n$/);
   await box.json("script", "new", { env: { EDITOR: "echo 'echo three' >>" } });
   assert.equal((await box.jig("new")).stdout, "three\n");
+  await box.json("script", "new", "--replace", "echo four");
+  assert.equal((await box.jig("new")).stdout, "four\n");
 });

@@ -113,3 +113,15 @@ Deno.test(
     await logged(box, "show", `${once}${box.project}|https://example.com|`);
   },
 );
+
+Deno.test("a document with an execute bit is opened, and never run", async () => {
+  using box = withAliases({ notes: "~/notes.md", paper: "~/paper.pdf", plain: "~/plain" }, [platform.opener]);
+  for (
+    const [name, text] of Object.entries({ "notes.md": "touch ran\n", "paper.pdf": "%PDF\0", "plain": "echo hi\n" })
+  ) {
+    Deno.chmodSync(box.write({ [`~/${name}`]: text }).path(`~/${name}`), 0o777);
+  }
+  for (const name of ["notes", "paper"]) await box.jig(name);
+  assert.equal(box.read(`~/${platform.opener}.log`), `${box.home}/notes.md\n${box.home}/paper.pdf\n`);
+  assert.deepEqual([box.exists("ran"), (await box.jig("plain")).stdout], [false, "hi\n"]);
+});
