@@ -1,6 +1,7 @@
 // Providers and other settings. A value that the user has set already always stays.
+import { basename } from "../_kit/path.ts";
 import { isRecord } from "../_kit/text.ts";
-import { attempt, damaged, type Job, leave, noTally, readJson, type Tally } from "./source.ts";
+import { attempt, damaged, type Job, leave, noTally, readJson, reportPath, type Tally } from "./source.ts";
 
 /** An endpoint under one of these names would get the key that the user keeps for the real one. */
 const BUILT_IN = ["anthropic", "llamacpp", "ollama", "openai", "openrouter"];
@@ -68,6 +69,11 @@ export async function takeSettings(job: Job): Promise<Tally> {
   // j-cli searches with Bing for any name but these, and so does jig by default.
   if (/^(google|baidu)$/i.test(engine.trim())) {
     wanted.push([["plugins", "alias", "search_engine"], engine.trim().toLowerCase()]);
+  }
+  // Machines that still run j-cli go on pushing the report under its own name.
+  const report = basename(reportPath(job));
+  if (job.sections.report?.git_repo && report !== "week_report.md") {
+    wanted.push([["plugins", "report-sync", "file"], report]);
   }
   for (const key of Object.keys(others)) leave(job, `setting.${key} in config.yaml`, "jig has no such setting.");
   if (job.sections.log?.mode === "verbose") {

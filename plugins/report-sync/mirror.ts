@@ -2,10 +2,9 @@
 import type { Context, Finished } from "jig";
 import { JigError } from "../_kit/error.ts";
 import { ifExists, stat } from "../_kit/file.ts";
+import { shortHash } from "../_kit/text.ts";
 
 const NETWORK_MS = 120_000;
-/** The repository's latest commit that the report here is known to contain. */
-const MERGED = "refs/jig/merged";
 const FETCHED = "refs/remotes/origin/";
 
 export type SyncContext = Context<{ file: string }>;
@@ -26,21 +25,28 @@ export function withoutSecret(text: string): string {
 export class Mirror {
   readonly #context: SyncContext;
   readonly #url: string;
+  /**
+   * The repository's latest commit that the report is known to contain. Each pair of files has its own, or what another
+   * file never had would count as deleted from it.
+   */
+  readonly #merged: string;
   readonly #env: { GIT_DIR: string; GIT_INDEX_FILE: string };
 
-  private constructor(context: SyncContext, url: string) {
+  private constructor(context: SyncContext, url: string, report: string) {
     const folder = `${context.folders.data}/mirror.git`;
     this.#context = context;
     this.#url = url;
+    this.#merged = `refs/jig/v1/${shortHash(`${report}\n${context.settings.file}`)}`;
     // Set outright, because in a git hook these name another repository.
     this.#env = { GIT_DIR: folder, GIT_INDEX_FILE: `${folder}/index` };
   }
 
   /** The caller holds the lock, so a lock file of git's own is the leftover of a crash. */
   static async open(context: SyncContext, url: string): Promise<Mirror> {
-    const mirror = new Mirror(context, url), folder = mirror.#env.GIT_DIR;
+    const { file } = await context.commands.run("reportctl") as { file: string };
+    const mirror = new Mirror(context, url, file), folder = mirror.#env.GIT_DIR;
     if (!stat(`${folder}/objects`)) await mirror.#git(["init", "--quiet", "--bare"]);
-    for (const name of ["index", MERGED]) ifExists(() => Deno.removeSync(`${folder}/${name}.lock`));
+    for (const name of ["index", mirror.#merged]) ifExists(() => Deno.removeSync(`${folder}/${name}.lock`));
     return mirror;
   }
 
@@ -51,7 +57,7 @@ export class Mirror {
     const heads = listed.split("\n").filter(Boolean).map((line) => line.split(" "));
     const [branch, commit] = heads.length === 1 ? heads[0] : heads.find(([name]) => name === "main") ?? ["main"];
     if (!commit) return { branch, text: "", base: "" };
-    const common = (await this.#try(["merge-base", MERGED, commit])).stdout.trim();
+    const common = (await this.#try(["merge-base", this.#merged, commit])).stdout.trim();
     const text = await this.#textAt(commit);
     return { branch, commit, text, base: common === commit ? text : common && await this.#textAt(common) };
   }
@@ -72,7 +78,7 @@ export class Mirror {
   }
 
   async markMerged(commit: string): Promise<void> {
-    await this.#git(["update-ref", MERGED, commit]);
+    await this.#git(["update-ref", this.#merged, commit]);
   }
 
   async #textAt(commit: string): Promise<string> {

@@ -4,7 +4,7 @@ api: 1
 group: Daily
 permissions:
   run: [git]
-  host: ["command:reportctl merge"]
+  host: ["command:reportctl", "command:reportctl merge"]
 settings:
   file: { type: string, default: week_report.md, description: The report's path in the repository. }
 commands:

@@ -177,3 +177,14 @@ Deno.test("memory and soul reach the agent through the user's prompt, and a hook
   await box.run("Hello");
   assert.match(model.requests[0].body.messages[0].content, /^Be kind\. Likes tea\./);
 });
+
+Deno.test("a report of another name goes on syncing under that name", async () => {
+  using box = sandbox({
+    "~/.jdata/config.yaml": "report:\n  week_report: ~/log.md\n  git_repo: ~/remote.git\n",
+    "~/log.md": "- 【2026/03/01】 kept\n",
+  });
+  await box.exec("git", ["init", "-q", "--bare", box.path("~/remote.git")]);
+  await box.json("import", "jdata");
+  await box.json("reportctl", "push");
+  assert.equal((await box.exec("git", ["show", "main:log.md"], { cwd: "~/remote.git" })).stdout, box.read("~/log.md"));
+});

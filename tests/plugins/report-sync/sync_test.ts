@@ -65,3 +65,17 @@ Deno.test("a missing or unreachable repository is a clear error, and a password 
   assert.deepEqual([code, box.read(FILE)], [1, "mine\n"]);
   assert.match(stderr, /Cannot fetch from .*nowhere.*\n.*git repository/);
 });
+
+Deno.test("an older copy that the settings come to name deletes nothing from the repository", async () => {
+  using box = sandbox();
+  const { git } = await repository(box);
+  await box.json("report", "old");
+  box.write({ "~/notes/week_report.md": box.read(FILE) });
+  await box.json("report", "new");
+  await box.json("reportctl", "push");
+  await box.write({ [box.config]: "plugins: { report: { folder: ~/notes } }" }).json("reportctl", "push");
+  assert.deepEqual([await git("show", "main:week_report.md"), box.read("~/notes/week_report.md")].map(texts), [[
+    "old",
+    "new",
+  ], ["old", "new"]]);
+});
