@@ -224,7 +224,7 @@ export interface ChildSetup extends Omit<AgentSetup, "tools" | "skills" | "hooks
 export interface CommandHandler<Settings = Record<string, unknown>> {
   /** Gets the arguments and flags by name. What it throws fails the command. */
   run(args: object, context: Context<Settings>): unknown;
-  /** The text for people. Without it, only `--json` prints anything. */
+  /** The text for people and for the agent. Default: a string as it is, and other data as JSON. */
   render?(data: unknown, view: View): string | Promise<string>;
   /** The exit status. Default 0. */
   exitCode?(data: unknown): number;
@@ -524,6 +524,8 @@ export interface HookPayload extends HookFields {
   is_steer?: boolean;
   /** The call's id. */
   call_id?: string;
+  /** Set if the call is not the model's, but made by the user or on their behalf. */
+  is_aside?: boolean;
   /** Whether the call failed or was refused; at `turn_end`, whether the turn failed. */
   is_error?: boolean;
   /** At `session_start`: whether the conversation is new. */
@@ -717,7 +719,7 @@ export interface Question {
   rules: string[];
   /** What it would change. */
   diff?: string;
-  /** The child agent or the plugin that makes the call, if one does. */
+  /** Who makes the call, in words, if not this agent's model: a child agent, a plugin, or the user's message. */
   from?: string;
 }
 
@@ -771,8 +773,11 @@ export interface SessionService {
   list(options?: { all?: boolean; limit?: number }): Promise<SessionSummary[]>;
   /** A conversation, with the place of each message. Without an id, the project's latest. */
   read(id?: string): Promise<{ id: string; model?: string; messages: StoredMessage[]; refs: MessageRef[] }>;
-  /** Makes a session, and gives its id. With a `model`, `jig run --continue` may pick it; with `view`, it is a fork. */
-  create(options?: { model?: string; view?: MessageRef[] }): Promise<string>;
+  /**
+   * Makes a session, and gives its id. With a `model`, `jig run --continue` may pick it; with `view`, it is a fork. One
+   * that is `owned` holds the plugin's own data, so `jig session rm` deletes it only with `--force`.
+   */
+  create(options?: { model?: string; view?: MessageRef[]; owned?: boolean }): Promise<string>;
   /** Adds messages, in a time that does not grow with the log. Usage on a reply counts as money spent. */
   append(id: string, messages: (Message & Partial<Pick<StoredMessage, "time" | "meta">>)[]): Promise<MessageRef[]>;
   /** Makes these messages the conversation. Nothing is deleted. It fails while an agent has the session open. */
@@ -797,6 +802,10 @@ export interface SessionSummary {
   model: string | null;
   /** What it has cost in US dollars; `null` if a price is unknown. */
   costUsd: number | null;
+  /** The session whose agent started it. */
+  parent: string | null;
+  /** The plugin that keeps its own data in it. */
+  owner: string | null;
 }
 
 /** A shell command that runs at an event. */

@@ -14,6 +14,10 @@ export function viewOf(): Omit<View, "args"> {
   return { terminal: stdout.terminal, color: stdout.color, columns: stdout.columns };
 }
 
+export function endLeases(): void {
+  leases?.endLeases();
+}
+
 function needTerminal(present: boolean): void {
   if (!present) throw new JigError("usage", "This needs a terminal, and its input or output is not one.");
 }

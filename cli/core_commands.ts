@@ -74,7 +74,12 @@ export const CORE_COMMANDS: CoreCommand[] = [
       args: [SESSION],
       flags: [{ name: "format", type: "string", choices: ["markdown", "json"], default: "markdown" }],
     },
-    { name: "session rm", description: "Delete conversations", args: [{ name: "id", required: true, variadic: true }] },
+    {
+      name: "session rm",
+      description: "Delete conversations",
+      args: [{ name: "id", required: true, variadic: true }],
+      flags: [{ name: "force", description: "Also one that a plugin keeps its own data in" }],
+    },
   ]),
   ...family("Agent", () => import("./commands/permission.ts"), [
     { name: "permission list", aliases: ["permission"], description: "List the rules in force" },

@@ -7,7 +7,7 @@ import { plain } from "../plugins/_kit/controls.ts";
 import { didYouMean, JigError, messageOf } from "../plugins/_kit/error.ts";
 import { loadBuiltins } from "../plugins/builtins.ts";
 import { type Common, findCommand, parseWords, splitLeading } from "./args.ts";
-import { callerOf, viewOf } from "./caller.ts";
+import { callerOf, endLeases, viewOf } from "./caller.ts";
 import { Cli } from "./cli.ts";
 import { answerShell } from "./complete.ts";
 import { CORE_COMMANDS, type CoreCommand } from "./core_commands.ts";
@@ -101,7 +101,7 @@ async function lookAround(
 
 async function perform(cli: Cli, work: (cli: Cli) => Promise<CommandResult>): Promise<number> {
   try {
-    const { data, text, exitCode } = await work(cli);
+    const { data, text, exitCode } = await work(cli).finally(endLeases);
     if (text) stdout.line(text);
     else if (data !== undefined) printJson(data, stdout.terminal ? 2 : undefined);
     return cli.interruptedWith ?? exitCode;

@@ -72,6 +72,11 @@ export function openLease(listener: Listener): Lease {
   };
 }
 
+/** For a plugin that has ended without closing its lease. What is printed next starts on a line of its own. */
+export function endLeases(): void {
+  if (listeners.splice(0).length) giveBack(), stdout.raw("\n");
+}
+
 /** Runs `work` with the terminal in its ordinary state. The holder of the lease is then told the size, to draw afresh. */
 export async function withoutLease<T>(work: () => Promise<T>): Promise<T> {
   const held = listeners.splice(0);

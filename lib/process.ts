@@ -1,6 +1,7 @@
 // The one way to run a program. No process group that jig starts outlives it, unless it is detached on purpose.
 import { JigError, messageOf } from "../plugins/_kit/error.ts";
 import { stat } from "../plugins/_kit/file.ts";
+import { pause } from "../plugins/_kit/promise.ts";
 
 /** How long a process has between TERM and KILL. */
 const GRACE_MS = 1000;
@@ -172,7 +173,7 @@ export class Processes {
     if (!this.#groups.has(group)) return;
     signalGroup(group, "SIGTERM");
     for (let waited = 0; waited < GRACE_MS && signalGroup(group, 0); waited += POLL_MS) {
-      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      await pause(POLL_MS);
     }
     signalGroup(group, "SIGKILL");
     this.#groups.delete(group);

@@ -55,13 +55,13 @@ export const handlers: Record<string, CoreHandler> = {
       if (!sessions.length) {
         return args.all ? "No sessions yet." : "No sessions in this project. --all lists the others.";
       }
-      const rows = sessions.map(({ id, updated, messages, costUsd, project, title }) => [
+      const rows = sessions.map(({ id, updated, messages, costUsd, project, title, parent, owner }) => [
         id,
         localTime(new Date(updated)),
         `${messages}`,
         dollars(costUsd),
         ...args.all ? [project] : [],
-        title,
+        owner ? `(${owner}) ${title}` : parent ? `(child of ${parent}) ${title}` : title,
       ]);
       const header = ["Id", "Updated", "Messages", "Cost", ...args.all ? ["Project"] : [], "First prompt"];
       return table(rows, { header, right: [2, 3], columns, color });
@@ -98,7 +98,15 @@ export const handlers: Record<string, CoreHandler> = {
   },
 
   "session rm": {
-    run: ({ id }: { id: string[] }, { place }) => ({ removed: sessionsOf(place).remove(id) }),
+    run({ id: ids, force }: { id: string[]; force: boolean }, { place }) {
+      const store = sessionsOf(place);
+      for (const { id, owner } of force ? [] : ids.map((id) => store.read(id).header)) {
+        if (!owner) continue;
+        const loss = `The ${owner} plugin keeps its data in session ${id}, and would lose it.`;
+        throw new JigError("session_shared", `${loss} Nothing was deleted. To delete it all the same, add --force.`);
+      }
+      return { removed: store.remove(ids) };
+    },
     render: ({ removed }: { removed: string[] }) => `Deleted ${removed.join(", ")}.`,
   },
 };

@@ -40,7 +40,8 @@ export async function runCalls(scope: Scope, calls: ToolCall[]): Promise<ToolMes
 }
 
 /** Makes a call on the user's behalf. It takes the same way as the model's calls, but its result is not stored. */
-export async function runAside(scope: Scope, { tool, input }: Attachment): Promise<ToolMessage> {
+export async function runAside(caller: Scope, { tool, input }: Attachment): Promise<ToolMessage> {
+  const scope = { ...caller, aside: true };
   const call = { id: `aside_${randomId()}`, name: tool, input };
   const result = await conclude(scope, call, await (await start(scope, call)).output);
   await scope.conversation.emit({
@@ -174,11 +175,15 @@ async function conclude(scope: Scope, call: ToolCall, output: ToolOutput): Promi
   return { ...message, content: [content, ...after.context.map(cap)].join("\n\n") };
 }
 
-function eventFields({ conversation }: Scope, { id, name, input }: ToolCall): Omit<Partial<HookPayload>, "messages"> {
+function eventFields(
+  { conversation, aside }: Scope,
+  { id, name, input }: ToolCall,
+): Omit<Partial<HookPayload>, "messages"> {
   return {
     call_id: id,
     tool_name: name,
     tool_effect: conversation.tools.get(name)?.effect,
     tool_arguments: JSON.stringify(input),
+    ...aside && { is_aside: true },
   };
 }

@@ -62,9 +62,11 @@ export function rootOf(conversation: Conversation): Conversation {
 export interface Scope {
   conversation: Conversation;
   signal: AbortSignal;
+  /** The call is not the model's. */
+  aside?: boolean;
   /** The user made this call, so it needs no approval. */
   byUser?: boolean;
-  /** The plugin that makes this call, which a question names. */
+  /** Who makes this call, if not the model. A question names it. */
   from?: string;
 }
 

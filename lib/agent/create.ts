@@ -153,7 +153,7 @@ export async function startChild(parent: Conversation, setup: ChildSetup): Promi
   const model = spec ? mustHaveKey(resolveModel(workspace, spec)) : parent.model;
   const tools = new Map([...parent.tools].filter(([name, tool]) => !without.includes(name) && !tool.needs_forms));
   const store = sessionsOf(workspace);
-  const session = setup.session ? store.open(setup.session) : store.create(parent.session.id);
+  const session = setup.session ? store.open(setup.session) : store.create({ parent: parent.session.id });
   if (session.header.parent !== parent.session.id) {
     session.close();
     throw new JigError("no_session", `Session ${session.id} is not a child of this one.`);

@@ -27,7 +27,10 @@ export async function hear(
   if (heard.use) await use(turn, heard.use);
   let content = heard.changed.user_input ?? text;
   for (const call of [...attach, ...heard.attach]) {
-    const result = await (await loadCalls()).runAside(turn, call);
+    const result = await (await loadCalls()).runAside(
+      { conversation, signal: turn.signal, from: "your message" },
+      call,
+    );
     content += `\n\n${attached(call, result.content)}`;
     images = [...images, ...result.images ?? []];
   }

@@ -50,7 +50,7 @@ export interface Question {
   rules: string[];
   /** What it would change. */
   diff?: string;
-  /** The child agent or the plugin that makes the call, if one does. */
+  /** Who makes the call, in words, if not this agent's model: a child agent, a plugin, or the user's message. */
   from?: string;
 }
 

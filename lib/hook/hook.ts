@@ -90,6 +90,8 @@ export interface HookPayload extends HookFields {
   is_steer?: boolean;
   /** The call's id. */
   call_id?: string;
+  /** Set if the call is not the model's, but made by the user or on their behalf. */
+  is_aside?: boolean;
   /** Whether the call failed or was refused; at `turn_end`, whether the turn failed. */
   is_error?: boolean;
   /** At `session_start`: whether the conversation is new. */

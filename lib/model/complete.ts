@@ -1,4 +1,5 @@
 // One completion from any provider: streamed, watched for stalls, retried and priced.
+import { pause } from "../../plugins/_kit/promise.ts";
 import { isRecord, parseJson } from "../../plugins/_kit/text.ts";
 import { type Spend, wellPaired } from "../session/message.ts";
 import { ModelError, networkError, providerError } from "./errors.ts";
@@ -168,18 +169,6 @@ function stallWatch(cancel: AbortSignal): StallWatch {
       abort();
     },
   };
-}
-
-function pause(ms: number, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(end, signal.aborted ? 0 : ms);
-    signal.addEventListener("abort", end);
-    function end(): void {
-      clearTimeout(timer);
-      signal.removeEventListener("abort", end);
-      resolve();
-    }
-  });
 }
 
 /** Some servers quote the key that they refuse. A short one is a placeholder, and likely an ordinary word. */

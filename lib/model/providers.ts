@@ -55,10 +55,11 @@ export function keyVariable(workspace: Workspace, provider: string): string {
   return workspace.settings.providers?.[provider]?.key_env ?? variable(provider, "API_KEY");
 }
 
-/** The environment of a child process. Without `keys` it lacks the providers' keys, but for those that settings pass. */
+/** The environment of a child process. Without `keys` it lacks keys and jig's tokens, unless settings pass them. */
 export function childEnv(workspace: Workspace, { keys }: { keys: boolean }): Record<string, string> {
   const vendors = ["GEMINI", "DEEPSEEK", "MISTRAL", "EXA", "BRAVE"].map((name) => variable(name, "API_KEY"));
-  const others = ["ANTHROPIC_AUTH_TOKEN", "OPENAI_ADMIN_KEY", ...vendors];
+  const tokens = Object.keys(workspace.env).filter((name) => /^JIG_\w+_TOKEN$/.test(name));
+  const others = ["ANTHROPIC_AUTH_TOKEN", "OPENAI_ADMIN_KEY", ...vendors, ...tokens];
   const own = providerNames(workspace).flatMap((name) => [keyVariable(workspace, name), variable(name, "API_KEY")]);
   const secrets = keys ? [] : [...own, ...others].filter((name) => !workspace.settings.pass_env?.includes(name));
   const kept = Object.entries(workspace.env).filter(([name, value]) => value !== undefined && !secrets.includes(name));

@@ -73,7 +73,7 @@ export interface Io {
 export interface CommandHandler<Settings = Record<string, unknown>> {
   /** Gets the arguments and flags by name. What it throws fails the command. */
   run(args: object, context: Context<Settings>): unknown;
-  /** The text for people. Without it, only `--json` prints anything. */
+  /** The text for people and for the agent. Default: a string as it is, and other data as JSON. */
   render?(data: unknown, view: View): string | Promise<string>;
   /** The exit status. Default 0. */
   exitCode?(data: unknown): number;

@@ -29,6 +29,10 @@ export interface Requests {
   runProvided(name: string, words: string[], context: AgentContext<never>): unknown;
 }
 
+function shown(data: unknown): string | undefined {
+  return typeof data === "string" ? data : JSON.stringify(data ?? undefined, null, 2);
+}
+
 function requestsOf({ commands, tools, events, provider, providedTool, tasks }: Plugin<never>): Requests {
   const need = <T>(handler: T | undefined, what: string): T => {
     if (handler) return handler;
@@ -49,7 +53,7 @@ function requestsOf({ commands, tools, events, provider, providedTool, tasks }: 
       }
       // As JSON, so that a script gets just what `--json` prints.
       if (!view) return { json: JSON.stringify(data), exitCode };
-      const text = await handler.render?.(data, view) ?? "";
+      const text = (handler.render ? await handler.render(data, view) : shown(data)) ?? "";
       if (typeof text !== "string") throw new Error(`the render of "${name}" must give a string.`);
       return { text, exitCode };
     },

@@ -99,8 +99,11 @@ export interface SessionService {
   list(options?: { all?: boolean; limit?: number }): Promise<SessionSummary[]>;
   /** A conversation, with the place of each message. Without an id, the project's latest. */
   read(id?: string): Promise<{ id: string; model?: string; messages: StoredMessage[]; refs: MessageRef[] }>;
-  /** Makes a session, and gives its id. With a `model`, `jig run --continue` may pick it; with `view`, it is a fork. */
-  create(options?: { model?: string; view?: MessageRef[] }): Promise<string>;
+  /**
+   * Makes a session, and gives its id. With a `model`, `jig run --continue` may pick it; with `view`, it is a fork. One
+   * that is `owned` holds the plugin's own data, so `jig session rm` deletes it only with `--force`.
+   */
+  create(options?: { model?: string; view?: MessageRef[]; owned?: boolean }): Promise<string>;
   /** Adds messages, in a time that does not grow with the log. Usage on a reply counts as money spent. */
   append(id: string, messages: (Message & Partial<Pick<StoredMessage, "time" | "meta">>)[]): Promise<MessageRef[]>;
   /** Makes these messages the conversation. Nothing is deleted. It fails while an agent has the session open. */

@@ -27,6 +27,8 @@ export interface Header {
   project: string;
   /** The session whose agent started this one. */
   parent?: string;
+  /** The plugin that keeps its own data in it. */
+  owner?: string;
 }
 
 export type Entry =

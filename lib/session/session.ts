@@ -30,8 +30,8 @@ export class Session {
     this.#writer = writer;
   }
 
-  static header(project: string, parent?: string): Header {
-    return { type: "session", version: LOG_VERSION, id: randomId(), time: new Date().toISOString(), project, parent };
+  static header(project: string, ties: Pick<Header, "parent" | "owner"> = {}): Header {
+    return { type: "session", version: LOG_VERSION, id: randomId(), time: new Date().toISOString(), project, ...ties };
   }
 
   get id(): string {

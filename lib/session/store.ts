@@ -3,6 +3,7 @@ import { JigError, kindOf } from "../../plugins/_kit/error.ts";
 import { listFolder, stat } from "../../plugins/_kit/file.ts";
 import { basename } from "../../plugins/_kit/path.ts";
 import { projectKey } from "../../plugins/_kit/project.ts";
+import { pause } from "../../plugins/_kit/promise.ts";
 import { count } from "../../plugins/_kit/text.ts";
 import type { Place } from "../config/folders.ts";
 import { type Entry, type Header, LOG_VERSION, LogWriter, type MessageRef, readLog } from "./log.ts";
@@ -29,6 +30,10 @@ export interface SessionSummary {
   model: string | null;
   /** What it has cost in US dollars; `null` if a price is unknown. */
   costUsd: number | null;
+  /** The session whose agent started it. */
+  parent: string | null;
+  /** The plugin that keeps its own data in it. */
+  owner: string | null;
 }
 
 export class SessionStore {
@@ -43,8 +48,8 @@ export class SessionStore {
     this.#folder = `${root}/${projectKey(project)}`;
   }
 
-  create(parent?: string): Session {
-    const header = Session.header(this.#project, parent);
+  create(ties?: Pick<Header, "parent" | "owner">): Session {
+    const header = Session.header(this.#project, ties);
     return new Session(header, `${this.#folder}/${header.id}${SUFFIX}`);
   }
 
@@ -65,7 +70,7 @@ export class SessionStore {
     const path = this.pathOf(id);
     const first = readLog(path).take(1).toArray()[0]?.entry;
     if (first?.type === "session") mustBeKnown(first, path);
-    for (const end = Date.now() + WRITER_WAIT_MS;; await new Promise((resolve) => setTimeout(resolve, 10))) {
+    for (const end = Date.now() + WRITER_WAIT_MS;; await pause(10)) {
       try {
         return new Session({ ...Session.header(this.#project), id: idOf(path) }, path, new LogWriter(path, idOf(path)));
       } catch (error) {
@@ -102,6 +107,8 @@ export class SessionStore {
         messages: session.history.length,
         model: session.model ?? null,
         costUsd: session.spend.costUsd,
+        parent: session.header.parent ?? null,
+        owner: session.header.owner ?? null,
       };
     });
     // A log may hold nothing but the usage of a plugin's own request.

@@ -1,18 +1,17 @@
 /** What `work` gives, or `undefined` if `ms` pass or `signal` is aborted first. The work itself goes on. */
 export function within<T>(work: Promise<T>, ms: number, signal?: AbortSignal): Promise<T | undefined> {
   return new Promise((resolve, reject) => {
-    const giveUp = (): void => resolve(undefined);
+    const end = (): void => (clearTimeout(timer), signal?.removeEventListener("abort", giveUp));
+    const giveUp = (): void => (end(), resolve(undefined));
     const timer = setTimeout(giveUp, signal?.aborted ? 0 : ms);
     signal?.addEventListener("abort", giveUp);
-    work.then(resolve, reject).finally(() => {
-      clearTimeout(timer);
-      signal?.removeEventListener("abort", giveUp);
-    });
+    work.then(resolve, reject).finally(end);
   });
 }
 
-export function pause(ms: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, ms));
+/** Waits for `ms`, or until `signal` is aborted. */
+export function pause(ms: number, signal?: AbortSignal): Promise<void> {
+  return within(new Promise<void>(() => {}), ms, signal);
 }
 
 /** Resolves when `signal` is aborted, or at once if it is already. */

@@ -40,6 +40,6 @@ async function chat(args: Args, context: ChatContext): Promise<number> {
 }
 
 export default {
-  commands: { chat: { run: chat, exitCode: (code: number) => code } },
+  commands: { chat: { run: chat, render: () => "", exitCode: (code: number) => code } },
   tools: { Ask: { run: ask } },
 } satisfies Plugin<Settings>;

@@ -2,6 +2,7 @@
 import type { AgentContext, HookOutput } from "jig";
 import { JigError } from "../_kit/error.ts";
 import { stat } from "../_kit/file.ts";
+import { notesOf } from "../_kit/notes.ts";
 import { shorten } from "../_kit/path.ts";
 import { sha256 } from "../_kit/text.ts";
 
@@ -20,10 +21,11 @@ interface Seen {
 
 const conversations = new Map<string, Promise<Map<string, Seen>>>();
 
-function seenIn({ sessionId, notes }: AgentContext): Promise<Map<string, Seen>> {
+function seenIn(context: AgentContext): Promise<Map<string, Seen>> {
+  const { sessionId } = context, notes = notesOf<Seen>(context);
   if (!conversations.has(sessionId)) {
     if (conversations.size >= MAX_CONVERSATIONS) conversations.delete(conversations.keys().next().value!);
-    conversations.set(sessionId, notes.read().then((all) => new Map((all as Seen[]).map((seen) => [seen.path, seen]))));
+    conversations.set(sessionId, notes.read().then((all) => new Map(all.map((seen) => [seen.path, seen]))));
   }
   return conversations.get(sessionId)!;
 }
@@ -32,7 +34,7 @@ async function save(seen: Seen, context: AgentContext): Promise<void> {
   const all = await seenIn(context);
   const before = all.get(seen.path);
   all.set(seen.path, seen);
-  if (before?.hash !== seen.hash || before.told !== seen.told) await context.notes.add(seen);
+  if (before?.hash !== seen.hash || before.told !== seen.told) await notesOf<Seen>(context).add(seen);
 }
 
 /** `path` has its links resolved. */

@@ -110,7 +110,7 @@ export async function save(
     if (kindOf(error) !== "no_session") throw error;
   }
   const fresh = await logStore(context).update(async (log) =>
-    log.session === session ? log.session = await context.sessions.create() : log.session
+    log.session === session ? log.session = await context.sessions.create({ owned: true }) : log.session
   );
   return await context.sessions.append(fresh, entries);
 }

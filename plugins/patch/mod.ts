@@ -13,25 +13,30 @@ import { log } from "./commands/log.ts";
 import { status } from "./commands/status.ts";
 import { summarize } from "./commands/summarize.ts";
 import * as view from "./commands/view.ts";
-import type { PatchContext } from "./state.ts";
+import type { Command, PatchContext } from "./state.ts";
+
+/** It prints as it goes, and its data is only for `--json`. */
+function streamed(command: Command): Command {
+  return { ...command, render: () => "" };
+}
 
 export default {
   commands: {
     "init": view.init,
     "add": files.add,
     "drop": files.drop,
-    ask,
-    gen,
-    prompt,
-    refine,
-    last,
+    "ask": streamed(ask),
+    "gen": streamed(gen),
+    "prompt": streamed(prompt),
+    "refine": streamed(refine),
+    "last": streamed(last),
     edit,
     "undo": history.undo,
     "redo": history.redo,
     log,
     status,
     "history start": history.start,
-    "history dump": history.dump,
+    "history dump": streamed(history.dump),
     "history splice": history.splice,
     "view list": view.list,
     "view new": view.create,
@@ -42,7 +47,7 @@ export default {
     "view files": files.list,
     "view handoff": handoff,
     "view takeback": takeback,
-    commit,
+    "commit": streamed(commit),
     summarize,
     "import aico": importAico,
   },

@@ -2,6 +2,7 @@ import type { AgentContext, Context, HookOutput, HookPayload, Plugin } from "jig
 import { plain } from "../_kit/controls.ts";
 import { JigError } from "../_kit/error.ts";
 import { stat, writeAtomic } from "../_kit/file.ts";
+import { notesOf } from "../_kit/notes.ts";
 import { dirname, locate, shorten } from "../_kit/path.ts";
 import { assemble, type Assembled, type Settings } from "./assemble.ts";
 import { filesIn, foldersDownTo } from "./discover.ts";
@@ -34,8 +35,13 @@ function warnOnce({ warnings }: Assembled, { sessionId, warn }: AgentContext<Set
   }
 }
 
+/** The folders with rules of their own that the agent has worked in. */
+async function touchedFolders(context: AgentContext<Settings>): Promise<string[]> {
+  return (await notesOf<{ folder: string }>(context).read()).map(({ folder }) => folder);
+}
+
 async function atTurnStart(_: HookPayload, context: AgentContext<Settings>): Promise<HookOutput> {
-  const touched = await context.notes.read() as string[];
+  const touched = await touchedFolders(context);
   const rules = await assemble([...foldersDownTo(context.cwd, context.project), ...touched], context);
   warnOnce(rules, context);
   return { append_system_prompt: rules.text };
@@ -47,16 +53,16 @@ async function afterTouching(
   context: AgentContext<Settings>,
 ): Promise<HookOutput> {
   if (is_error) return {};
-  const { cwd, project, notes } = context;
+  const { cwd, project } = context;
   const start = foldersDownTo(cwd, project);
   const path = locate(JSON.parse(tool_arguments!).file_path, context);
   const ruled = foldersDownTo(dirname(path), project).filter((folder) =>
     !start.includes(folder) && filesIn(folder).length
   );
-  const known = ruled.length ? await notes.read() : [];
+  const known = ruled.length ? await touchedFolders(context) : [];
   const fresh = ruled.filter((folder) => !known.includes(folder));
   if (!fresh.length) return {};
-  for (const folder of fresh) await notes.add(folder);
+  for (const folder of fresh) await notesOf(context).add({ folder });
   const rules = await assemble(fresh, { ...context, settings: { ...context.settings, custom: [] } });
   warnOnce(rules, context);
   return { reminder: rules.text };

@@ -33,6 +33,7 @@ export default {
         if (!quiet && run.status === "timed_out") context.warn(`Job ${id} was ended, because its time was up.`);
         return run;
       },
+      render: () => "",
       exitCode: ({ status, exitCode }: Run) => status === "ok" ? 0 : exitCode || 1,
     },
 

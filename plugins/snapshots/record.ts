@@ -68,7 +68,7 @@ const keyOf = ({ session_id, call_id }: HookPayload): string => `${session_id} $
 
 export async function beforeCall(payload: HookPayload, context: AgentContext<Settings>): Promise<void> {
   // What the user runs by hand, as with `!` in the chat, is their own edit.
-  if (payload.call_id?.startsWith("aside_")) return;
+  if (payload.is_aside) return;
   if (payload.parent_session_id && basename(dirname(context.project)) === WORKTREES) return;
   const paths = pathsOf(payload, context);
   if (paths ? !paths.length : scansAreOff) return;

@@ -169,3 +169,12 @@ Deno.test("adding a plugin says at once if its code cannot be loaded", async () 
   assert.equal(code, 0);
   assert.match(stderr, /Plugin hi failed: [^]*mod\.ts:1/);
 });
+
+Deno.test("without a render, a string is shown as it is, other data as JSON, and nothing as nothing", async () => {
+  using box = sandbox(HI);
+  await box.json("plugin", "add", "hi", "--yes", "--dev");
+  for (const [value, expected] of [["'tea'", "tea\n"], ["({ cups: 2 })", '{\n  "cups": 2\n}\n'], ["{}", ""]]) {
+    box.write({ "hi/mod.ts": `export default { commands: { hi: { run: () => ${value} } } };` });
+    assert.equal((await box.jig("hi")).stdout, expected);
+  }
+});

@@ -51,3 +51,18 @@ Deno.test("a key typed for jig auth is not shown", async () => {
   assert.doesNotMatch(await term.waitFor(/Stored the key/), /sk-typed/);
   assert.match(box.read(`${box.data}/keys.json`), /"sk-typed"/);
 });
+
+Deno.test("a plugin that fails while it has the terminal leaves it in order, with the error on its own line", async () => {
+  using box = sandbox({
+    "p/plugin.yaml":
+      "{ name: p, description: x, api: 1, permissions: { host: [terminal] }, commands: [{ name: p, description: x }] }",
+    "p/mod.ts": `export default { commands: { p: { async run(_, { terminal }) {
+      await (await terminal.open({ onInput() {} })).write("Half a line");
+      throw new Error("Bang.");
+    } } } };`,
+  });
+  await box.json("plugin", "add", "--yes", "p");
+  await using term = await terminal(box);
+  await term.enter("jig p; stty -a | grep -o ' icanon'");
+  await term.waitFor(/Half a line\njig: Plugin p failed: Bang\..*\n icanon/);
+});

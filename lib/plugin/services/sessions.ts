@@ -2,7 +2,7 @@ import { sessionsOf } from "../../session/store.ts";
 import type { SessionService } from "../service_api.ts";
 import type { Call } from "../services.ts";
 
-export function sessionService({ host }: Call): SessionService {
+export function sessionService({ host, plugin }: Call): SessionService {
   const store = sessionsOf(host.workspace);
   return {
     list: (options) => Promise.resolve(store.list(options)),
@@ -16,8 +16,8 @@ export function sessionService({ host }: Call): SessionService {
         refs: messages.map((message) => session.refOf(message)),
       });
     },
-    create({ model, view = [] } = {}) {
-      using session = store.create();
+    create({ model, view = [], owned } = {}) {
+      using session = store.create({ owner: owned ? plugin.manifest.name : undefined });
       if (model) session.record({ type: "model", model });
       session.record({ type: "view", messages: view });
       session.flush();

@@ -27,7 +27,7 @@ function age(time: string): string {
 export async function pickSession(chat: Chat): Promise<string | undefined> {
   const { names } = chat.memory.names.read();
   const sessions = await chat.context.sessions.list({ limit: MAX_LISTED });
-  const items = sessions.filter(({ id, model }) => model && id !== chat.link.current?.sessionId)
+  const items = sessions.filter(({ id, model, parent }) => model && !parent && id !== chat.link.current?.sessionId)
     .map(({ id, title, updated, messages }) => ({
       label: `${names[id] ? `[${names[id]}] ` : ""}${title.split("\n\n<attached")[0]}`,
       detail: `${age(updated)} · ${count(messages, "message")}`,

@@ -58,8 +58,7 @@ export function drawRequest(request: Request, state: State, field: string, look:
   let title: string, body: string[], why: string[] = [], options: Option[], keys: string[];
   if (request.kind === "approval") {
     const { question, question: { from, tool, reason, rules } } = request;
-    const asker = from?.replace(/^the /, "The ") ??
-      (question.callId?.startsWith("aside_") ? "Your message" : "The model");
+    const asker = from?.replace(/^(the|your) /, (word) => word[0].toUpperCase() + word.slice(1)) ?? "The model";
     title = `${asker} wants to use ${tool}`;
     body = cached(question, look, () => details(question, look));
     why = cached(question.input, look, () => wrap(safe(reason), columns, "", muted));

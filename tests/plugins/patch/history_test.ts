@@ -123,7 +123,9 @@ Deno.test("a damaged or newer view is never overwritten, and a deleted log is ex
     await fails(box.write({ [path]: text }), reason, "ask", "P1");
     assert.equal(box.read(path), text);
   }
-  await ok(box.write({ [path]: whole }), "session", "rm", log(box)[0].id);
+  await fails(box.write({ [path]: whole }), /patch plugin keeps its data.*--force/, "session", "rm", log(box)[0].id);
+  assert.match(await ok(box, "session", "list"), /\(patch\) /);
+  await ok(box, "session", "rm", "--force", log(box)[0].id);
   await fails(box, /is gone/, "ask", "P1");
   await ok(box, "set-history", "clear");
   assert.equal(await ok(box, "ask", "P1"), "R1");

@@ -97,10 +97,10 @@ Deno.test("a command gets no provider's key, unless the settings pass it", async
     "~/.config/jig/config.yaml": "providers: { mine: { key_env: MY_TOKEN } }\npass_env: [OPENROUTER_API_KEY]",
   };
   await using t = await shell(files, {
-    env: { ANTHROPIC_API_KEY: "a", OPENROUTER_API_KEY: "passed", MY_TOKEN: "m", OTHER: "kept" },
+    env: { ANTHROPIC_API_KEY: "a", OPENROUTER_API_KEY: "passed", MY_TOKEN: "m", JIG_SERVE_TOKEN: "s", OTHER: "kept" },
   });
   assert.equal(
-    await t.bash("echo $OPENAI_API_KEY $ANTHROPIC_API_KEY $MY_TOKEN $OPENROUTER_API_KEY $OTHER"),
+    await t.bash("echo $OPENAI_API_KEY $ANTHROPIC_API_KEY $MY_TOKEN $JIG_SERVE_TOKEN $OPENROUTER_API_KEY $OTHER"),
     "passed kept",
   );
 });
