@@ -3,7 +3,7 @@ import { writeAtomic } from "../../_kit/file.ts";
 import type { Packed } from "../calls.ts";
 
 /** Raise it when the layout changes, or when a source would read the same file differently. */
-const VERSION = 2;
+const VERSION = 3;
 const PREFIX_BYTES = 8, ROW_ALIGNMENT = Float64Array.BYTES_PER_ELEMENT;
 
 /** What is known of one log file. */

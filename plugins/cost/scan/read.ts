@@ -124,7 +124,7 @@ function* byLines({ path, size, earlier }: Job, reader: LineReader<object>, read
     reading.restore(earlier);
   }
   if (earlier) file.seekSync(offset, Deno.SeekMode.Start);
-  const state = reading.state ??= reader.start(reading);
+  let state = reading.state ??= reader.start(reading);
 
   const take = (line: string | undefined): void => {
     reading.lines++;
@@ -145,9 +145,12 @@ function* byLines({ path, size, earlier }: Job, reader: LineReader<object>, read
     skips: (start) => reader.skips?.(start) ?? false,
     skipped: (end) => take(end.trimEnd().endsWith("}") ? "" : undefined),
   });
-  if (reading.skipped && !reading.calls.length && encodingOf(bytesAt(file, 0, SAMPLE_BYTES)) !== "utf-8") {
-    Object.assign(reading, { lines: 0, skipped: 0, firstSkipped: undefined });
-    readText(path, MAX_LINE_BYTES)?.split("\n").forEach(take);
+  // Saved as UTF-16, or with carriage returns alone, a log is only broken lines, or one long one.
+  const isWide = (): boolean => reading.skipped > 0 && encodingOf(bytesAt(file, 0, SAMPLE_BYTES)) !== "utf-8";
+  if (!reading.calls.length && !offset && (reading.lines === 1 || isWide())) {
+    state = reader.start(reading);
+    Object.assign(reading, { state, lines: 0, skipped: 0, firstSkipped: undefined });
+    readText(path, MAX_LINE_BYTES)?.split(/\r\n?|\n/).forEach(take);
   } else if (ended && size >= MIN_RESUME_BYTES) {
     reading.resume = { offset: size, lines: reading.lines, sample: sampleOf(file, size) };
   }

@@ -108,6 +108,16 @@ Deno.test("a log that is large enough for several workers gives exact totals", a
   for (const _ of ["read", "cached"]) assert.deepEqual(counts((await box.json("cost", "daily")).totals), counts(truth));
 });
 
+Deno.test("a log with carriage returns alone is read, and one that was saved as a JSON array is counted as skipped", async () => {
+  const entries = [toolResult(100_000), reply("a"), reply("b")];
+  using box = sandbox({
+    "~/.claude/projects/p/1.jsonl": jsonl(...entries).replaceAll("\n", "\r"),
+    "~/.claude/projects/p/2.jsonl": JSON.stringify(entries),
+  });
+  const { totals, skipped } = await box.json("cost", "daily");
+  assert.deepEqual([totals.calls, skipped], [2, { files: 0, lines: 1 }]);
+});
+
 Deno.test("a byte-order mark, CRLF, blank lines, spaces, UTF-16 and a loop of links change nothing", async () => {
   const line = (id) => JSON.stringify(reply(id, { cwd: "/src/茶壶" }));
   using box = sandbox({
