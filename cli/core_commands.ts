@@ -81,7 +81,7 @@ export const CORE_COMMANDS: CoreCommand[] = [
       flags: [{ name: "force", description: "Also one that a plugin keeps its own data in" }],
     },
   ]),
-  ...family("Agent", () => import("./commands/permission.ts"), [
+  ...family("Shaping the agent", () => import("./commands/permission.ts"), [
     { name: "permission list", aliases: ["permission"], description: "List the rules in force" },
     {
       name: "permission check",
@@ -98,10 +98,10 @@ export const CORE_COMMANDS: CoreCommand[] = [
       args: [{ name: "rule", required: true }],
     },
   ]),
-  ...family("Agent", () => import("./commands/agent.ts"), [
+  ...family("Shaping the agent", () => import("./commands/agent.ts"), [
     { name: "agent list", aliases: ["agent"], description: "List the agents that --agent can name" },
   ]),
-  ...family("Agent", () => import("./commands/skill.ts"), [
+  ...family("Shaping the agent", () => import("./commands/skill.ts"), [
     { name: "skill list", aliases: ["skill"], description: "List the skills" },
     { name: "skill show", description: "Show a skill's instructions", args: [NAME] },
     {
@@ -111,7 +111,7 @@ export const CORE_COMMANDS: CoreCommand[] = [
       flags: [{ ...PROJECT, description: "In the project" }],
     },
   ]),
-  ...family("Agent", () => import("./commands/hook.ts"), [
+  ...family("Shaping the agent", () => import("./commands/hook.ts"), [
     { name: "hook list", aliases: ["hook"], description: "List the hooks" },
     {
       name: "hook test",

@@ -6,7 +6,7 @@ import { stdout } from "./output.ts";
 const INDENT = "  ";
 const WIDEST_LABEL = 30;
 /** These groups come after all others. */
-const LAST = ["Set-up", "At the prompt"];
+const LAST = ["Shaping the agent", "Set-up", "At the prompt"];
 
 function section(title: string, rows: [label: string, text: string][], width = labelWidth(rows)): string {
   const lines = rows.map(([label, text]) =>
@@ -45,16 +45,16 @@ function page(...parts: (string | undefined)[]): string {
   return parts.filter(Boolean).join("\n\n");
 }
 
-/** One line for each first word, under the heading of its group. */
+/** One line for each first word, or for each of its few commands, under the heading of its group. */
 export function overview(specs: CommandSpec[]): string {
-  const families = Map.groupBy(specs.filter(({ hidden }) => !hidden), ({ name }) => name.split(" ")[0]);
-  const rows = [...families].map(([word, members]): { group: string; row: [string, string] } => {
-    const head = members.find(({ name }) => name === word) ?? members[0];
-    const subcommands = members.filter(({ name }) => name !== word).map(({ name }) => name.split(" ")[1]);
-    const text = subcommands.length
-      ? `${head.description} (${[...new Set(subcommands)].join(", ")})`
-      : head.description;
-    return { group: head.group ?? "More", row: [word, text] };
+  const shown = specs.filter(({ hidden }) => !hidden), families = Map.groupBy(shown, ({ name }) => name.split(" ")[0]);
+  const rows = shown.flatMap((spec): { group: string; row: [string, string] }[] => {
+    const { name, description, group = "More" } = spec, [word] = name.split(" "), members = families.get(word)!;
+    const bare = members.find(({ name, aliases }) => name === word || aliases?.includes(word));
+    if (!bare && members.length <= 2) return [{ group, row: [name, description] }];
+    if (spec !== (bare ?? members[0])) return [];
+    const others = new Set(members.filter((member) => member !== bare).map(({ name }) => name.split(" ")[1]));
+    return [{ group, row: [word, others.size ? `${description} (${[...others].join(", ")})` : description] }];
   });
   const width = labelWidth(rows.map(({ row }) => row));
   const groups = [...Map.groupBy(rows, ({ group }) => group)].sort(([a], [b]) => LAST.indexOf(a) - LAST.indexOf(b));

@@ -19,6 +19,7 @@ export const registry: Registry = {
   tasks: () => import("./tasks/mod.ts"),
   subagents: () => import("./subagents/mod.ts"),
   team: () => import("./team/mod.ts"),
+  chat: () => import("./chat/mod.ts"),
   serve: () => import("./serve/mod.ts"),
   screen: () => import("./screen/mod.ts"),
   mcp: () => import("./mcp/mod.ts"),
@@ -27,5 +28,4 @@ export const registry: Registry = {
   rules: () => import("./rules/mod.ts"),
   snapshots: () => import("./snapshots/mod.ts"),
   slash: () => import("./slash/mod.ts"),
-  chat: () => import("./chat/mod.ts"),
 };

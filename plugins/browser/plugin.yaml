@@ -1,7 +1,6 @@
 name: browser
 description: Use web pages, in Chromium or over plain HTTP
 api: 1
-group: Agent
 permissions:
   net: ["*"]
   run: ["*"]

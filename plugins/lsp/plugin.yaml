@@ -1,7 +1,6 @@
 name: lsp
 description: Add a language server's errors to the result of an edit
 api: 1
-group: Agent
 permissions:
   read: [$PROJECT]
   run: ["*"]

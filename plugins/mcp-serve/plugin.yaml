@@ -1,7 +1,7 @@
 name: mcp-serve
 description: Offer jig's commands to other agents, as an MCP server
 api: 1
-group: Agent
+group: Shaping the agent
 permissions:
   host: [permits, "command:*"]
 commands:

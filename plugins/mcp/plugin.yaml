@@ -1,7 +1,7 @@
 name: mcp
 description: Give the agent the tools, resources and prompts of MCP servers
 api: 1
-group: Agent
+group: Shaping the agent
 permissions:
   # For .mcp.json, and the draft that is written beside it.
   write: [$PROJECT]

@@ -104,7 +104,7 @@ commands:
     flags: [{ name: at-index, type: integer, value: N, required: true, description: The index that the pair gets }]
   - name: view list
     aliases: [session-list, view]
-    description: List the views, which are named sessions
+    description: List named sessions
   - name: view new
     aliases: [session-new]
     description: Start an empty view, and switch to it

@@ -1,7 +1,7 @@
 name: rules
 description: Give the agent the project's own instructions
 api: 1
-group: Agent
+group: Shaping the agent
 permissions:
   read: [$PROJECT]
   write: [$PROJECT/.jig]

@@ -1,7 +1,7 @@
 name: slash
 description: Turn /name into a prompt that a Markdown file holds
 api: 1
-group: Agent
+group: Shaping the agent
 permissions:
   read: [$PROJECT, $JIG_CONFIG/commands, ~/.claude/commands]
   host: [tools, permits]

@@ -1,7 +1,6 @@
 name: tasks
 description: Let the agent plan its work as tasks, kept with the conversation
 api: 1
-group: Agent
 tools:
   - name: TaskCreate
     description: Add a task to this conversation's plan, which the user sees. Worth it for work of several steps.

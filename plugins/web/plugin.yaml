@@ -1,7 +1,6 @@
 name: web
 description: Fetch pages, and search the web
 api: 1
-group: Agent
 permissions:
   net: ["*"]
   env: [EXA_API_KEY, BRAVE_API_KEY, HTTP_PROXY, HTTPS_PROXY, ALL_PROXY, http_proxy, https_proxy, all_proxy]
