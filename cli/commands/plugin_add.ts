@@ -94,13 +94,13 @@ async function add(
   const isRemote = !stat(`${local}/plugin.yaml`) && GIT_URL.test(source);
   if (dev && isRemote) throw new JigError("usage", "--dev takes a folder. Clone the plugin first.");
   // A fault in the manifest should be reported by the path that the user knows.
-  if (!isRemote) await readManifest(local);
+  if (!isRemote) await readManifest(workspace, local);
   const origin = isRemote ? source : Deno.realPathSync(local);
   const folder = dev ? origin : `${workspace.folders.data}/added/${randomId()}`;
   try {
     if (isRemote) await clone(source, folder, cli);
     else if (!dev) copy(origin, folder);
-    const manifest = await readManifest(folder);
+    const manifest = await readManifest(workspace, folder);
     const { name, commands = [] } = manifest;
     if (!stat(`${folder}/mod.ts`)) throw new JigError("plugin", `${source} has no mod.ts.`);
     const { sources } = await findCustom(workspace, cli.builtins, () => workspace.trust);

@@ -1,9 +1,10 @@
 // Plugins that do not ship with jig: those that the user has added, and a trusted project's.
 import { JigError, messageOf } from "../../plugins/_kit/error.ts";
-import { listFolder, readText } from "../../plugins/_kit/file.ts";
+import { listFolder } from "../../plugins/_kit/file.ts";
 import { openStore, type Store } from "../../plugins/_kit/store.ts";
 import { sha256, shellQuote } from "../../plugins/_kit/text.ts";
 import type { Place } from "../config/folders.ts";
+import { readParsed } from "../config/parsed.ts";
 import { skippedNotice, type Trust } from "../config/trust.ts";
 import type { Workspace } from "../config/workspace.ts";
 import { firstWords } from "./command.ts";
@@ -14,7 +15,6 @@ import { type Manifest, parseManifest } from "./manifest.ts";
 /** The code is hashed whenever it is started, so there is a bound on it. */
 const MAX_FILES = 2000;
 const MAX_BYTES = 64 * 1024 * 1024;
-const MAX_MANIFEST_BYTES = 1024 * 1024;
 const CORE_TOOLS = ["LoadSkill", "LoadTools", "RegisterHook", "Compact"];
 
 /** What the user agreed to. */
@@ -34,10 +34,11 @@ export function addedStore({ folders }: Place): Store<{ plugins: Record<string, 
   return openStore(`${folders.data}/added.json`, 1, () => ({ plugins: {} }));
 }
 
-export async function readManifest(folder: string): Promise<Manifest> {
-  const text = readText(`${folder}/plugin.yaml`, MAX_MANIFEST_BYTES);
-  if (text === undefined) throw new JigError("plugin", `${folder} has no plugin.yaml.`);
-  return await parseManifest(text, `${folder}/plugin.yaml`);
+export async function readManifest({ folders }: Place, folder: string): Promise<Manifest> {
+  const path = `${folder}/plugin.yaml`;
+  const manifest = await readParsed(folders, path, "manifest", (text) => parseManifest(text, path));
+  if (!manifest) throw new JigError("plugin", `${folder} has no plugin.yaml.`);
+  return manifest;
 }
 
 /** A plugin's files, by their paths in its folder. A link could lead anywhere later, so there may be none. */
@@ -126,7 +127,7 @@ export async function findCustom(
   const found: Custom = { sources: [], skipped: [] };
   async function take(name: string, folder: string, added?: Added): Promise<void> {
     try {
-      const manifest = added?.hash ? added.manifest : await readManifest(folder);
+      const manifest = added?.hash ? added.manifest : await readManifest(place, folder);
       if (manifest.name !== name) throw new JigError("plugin", `${folder}/plugin.yaml: "name" must be ${name}.`);
       mustBeFree(manifest, builtins, found.sources);
       found.sources.push({ manifest, folder, added });

@@ -81,7 +81,7 @@ export class PluginHost {
     const { sources: custom, skipped } = await findCustom(workspace, builtins, () => workspace.trust);
     for (const given of options.folders ?? []) {
       const folder = locate(given, workspace);
-      const manifest = await readManifest(folder);
+      const manifest = await readManifest(workspace, folder);
       // A script that names a plugin means that very folder, even if the user has added a copy of it.
       const copy = custom.findIndex((other) => other.manifest.name === manifest.name && other.added);
       if (copy >= 0) custom.splice(copy, 1);
