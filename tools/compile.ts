@@ -3,6 +3,7 @@ import { parseArgs } from "node:util";
 import { messageOf } from "../plugins/_kit/error.ts";
 import { resolve } from "../plugins/_kit/path.ts";
 import { bundle, deno, ROOT, RUN_FLAGS } from "./build.ts";
+import { engineFlags } from "./tune.ts";
 
 const { values: flags } = parseArgs({
   args: Deno.args,
@@ -27,8 +28,8 @@ async function smokeTest(): Promise<void> {
 try {
   await bundle(`${scratch}/jig`);
   const target = flags.target ? ["--target", flags.target] : [];
-  const args = [...RUN_FLAGS, ...target, "--no-check", "--include", "worker.js", "--output", output, "main.js"];
-  await deno(["compile", ...args], { cwd: `${scratch}/jig` });
+  const files = ["--include", "worker.js", "--output", output, "main.js"];
+  await deno(["compile", ...RUN_FLAGS, ...engineFlags(), ...target, "--no-check", ...files], { cwd: `${scratch}/jig` });
   const runs = !flags["no-smoke-test"] && (flags.target ?? Deno.build.target) === Deno.build.target;
   if (runs) await smokeTest();
   console.log(`Built ${output}${runs ? "" : ", and did not run it"}`);

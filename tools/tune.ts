@@ -6,6 +6,17 @@ const EAGER = "//# allFunctionsCalledOnLoad\n";
 /** A larger chunk, unless the entry itself needs it, is a package of which most is never called. */
 const MAX_EAGER_BYTES = 80_000;
 
+/**
+ * jig's runs are short. By default V8 starts its costliest compiler, and helpers for its collector, on threads that
+ * then take the cores from the work itself: a sixth of the processor time of a first `jig cost`.
+ */
+const ENGINE = "--v8-flags=--invocation-count-for-turbofan=100000,--no-parallel-scavenge";
+
+/** V8's flags are no stable interface, and Deno refuses to start with one that it does not know, so they are tried. */
+export function engineFlags(wanted: string = ENGINE): string[] {
+  return new Deno.Command(Deno.execPath(), { args: ["eval", wanted, "0"] }).outputSync().success ? [wanted] : [];
+}
+
 interface Graph {
   modules: { specifier: string; dependencies?: { code?: { specifier: string }; isDynamic?: boolean }[] }[];
 }

@@ -17,7 +17,14 @@ export function ifExists<T>(action: () => T): T | undefined {
 }
 
 export function stat(path: string): Deno.FileInfo | undefined {
-  return ifExists(() => Deno.statSync(path));
+  // Most paths that a start asks about are absent, and noting the stack is five sixths of what such a failure costs.
+  const depth = Error.stackTraceLimit;
+  Error.stackTraceLimit = 0;
+  try {
+    return ifExists(() => Deno.statSync(path));
+  } finally {
+    Error.stackTraceLimit = depth;
+  }
 }
 
 /** A folder's entries, sorted by name; none if it does not exist. */
