@@ -1,6 +1,6 @@
 // From a manifest's permissions to what the runtime enforces.
-import { followLinks } from "../../plugins/_kit/file.ts";
-import { locate } from "../../plugins/_kit/path.ts";
+import { followLinks, stat } from "../../plugins/_kit/file.ts";
+import { ancestors, locate } from "../../plugins/_kit/path.ts";
 import type { Place } from "../config/folders.ts";
 import type { Workspace } from "../config/workspace.ts";
 import { type Manifest, type Permissions, withDefaults } from "./manifest.ts";
@@ -42,7 +42,8 @@ export function expander(
 
 export function workerPermissions(grant: Grant, own: string[], code: string[]): Deno.PermissionOptionsObject {
   // The runtime compares paths as they are written, and a plugin may meet either form.
-  const both = (paths: string[]): string[] => [...new Set(paths.flatMap((path) => [path, realOrSame(path)]))];
+  const realOf = linkFollower();
+  const both = (paths: string[]): string[] => [...new Set(paths.flatMap((path) => [path, realOf(path)]))];
   return {
     read: both([...grant.read, ...grant.write, ...own, ...code]),
     write: both([...grant.write, ...own]),
@@ -55,10 +56,16 @@ export function workerPermissions(grant: Grant, own: string[], code: string[]): 
   };
 }
 
-function realOrSame(path: string): string {
-  try {
-    return followLinks(path);
-  } catch {
-    return path;
-  }
+/** A grant may list dozens of paths below a few folders that do not exist, so the disk is asked once about each. */
+function linkFollower(): (path: string) => string {
+  const exists = new Map<string, boolean>(), real = new Map<string, string>();
+  const isAbsent = (path: string): boolean => !(exists.get(path) ?? exists.set(path, !!stat(path)).get(path));
+  return (path) => {
+    try {
+      const end = ancestors(path).findLast(isAbsent) ?? path;
+      return (real.get(end) ?? real.set(end, followLinks(end)).get(end)) + path.slice(end.length);
+    } catch {
+      return path;
+    }
+  };
 }

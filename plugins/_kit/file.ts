@@ -8,23 +8,23 @@ const MAX_LINKS = 40;
 
 /** Runs `action`, giving `undefined` if the path that it touches does not exist. */
 export function ifExists<T>(action: () => T): T | undefined {
+  // Most paths that a start asks about are absent, and noting the stack is most of what such a failure costs.
+  const depth = Error.stackTraceLimit;
+  Error.stackTraceLimit = 0;
   try {
     return action();
   } catch (error) {
     if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory) return undefined;
+    Error.stackTraceLimit = depth;
+    if (error instanceof Error) Error.captureStackTrace(error);
     throw error;
+  } finally {
+    Error.stackTraceLimit = depth;
   }
 }
 
 export function stat(path: string): Deno.FileInfo | undefined {
-  // Most paths that a start asks about are absent, and noting the stack is five sixths of what such a failure costs.
-  const depth = Error.stackTraceLimit;
-  Error.stackTraceLimit = 0;
-  try {
-    return ifExists(() => Deno.statSync(path));
-  } finally {
-    Error.stackTraceLimit = depth;
-  }
+  return ifExists(() => Deno.statSync(path));
 }
 
 /** A folder's entries, sorted by name; none if it does not exist. */
