@@ -82,7 +82,7 @@ export function printJson(data: unknown, indent?: number): void {
   stdout.raw(`${json.replace(/[\x7f-\x9f]/g, (char) => `\\u00${char.charCodeAt(0).toString(16)}`)}\n`);
 }
 
-export function exitCodeOf(kind: string): number {
+function exitCodeOf(kind: string): number {
   return kind === "usage" ? 2 : kind === "interrupted" ? 130 : 1;
 }
 

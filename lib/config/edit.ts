@@ -11,7 +11,7 @@ import type { Place } from "./folders.ts";
 import { parseChecked, type Settings, SETTINGS_SCHEMA } from "./settings.ts";
 
 /** Lets `change` alter a YAML file under a lock. A file that cannot be parsed is left alone. */
-export function editYaml(
+function editYaml(
   place: Place,
   path: string,
   change: (document: Document) => Promise<void> | void,
@@ -27,7 +27,7 @@ export function editYaml(
 }
 
 /** Like `document.setIn`, but a key on the way that has nothing after it is no obstacle. */
-export function setBelow(document: Document, steps: string[], value: unknown): void {
+function setBelow(document: Document, steps: string[], value: unknown): void {
   const blank = steps.findIndex((_, i) => i > 0 && !isCollection(document.getIn(steps.slice(0, i))));
   const parent = steps.slice(0, blank);
   if (blank > 0 && document.getIn(parent) != null) {

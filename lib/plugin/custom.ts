@@ -106,7 +106,7 @@ export function mustBeFree(manifest: Manifest, { manifests, core }: Builtins, ot
   if (clash) throw new JigError("plugin", `The ${clash} is already taken.`);
 }
 
-export function projectPluginFolders({ project }: Place): string[] {
+function projectPluginFolders({ project }: Place): string[] {
   return listFolder(`${project}/.jig/plugins`).filter(({ isFile }) => !isFile).map(({ name }) =>
     `${project}/.jig/plugins/${name}`
   );

@@ -2,7 +2,7 @@
 import { JigError } from "./error.ts";
 
 /** Far more than one piece of work has, and few enough to list in one result. */
-export const MAX_TASKS = 1000;
+const MAX_TASKS = 1000;
 
 export type TaskStatus = "pending" | "in_progress" | "completed" | "deleted";
 

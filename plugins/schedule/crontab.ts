@@ -17,7 +17,7 @@ export function cronQuote(word: string): string {
     "''";
 }
 
-export function crontabLine({ name, times, argv, env }: Launch): string {
+function crontabLine({ name, times, argv, env }: Launch): string {
   const assignments = Object.entries(env).map(([key, value]) => `${key}=${cronQuote(value)}`);
   const command = `${[...assignments, ...argv.map(cronQuote)].join(" ")} # ${name}`;
   if (byteLength(command) <= MAX_COMMAND) return `${times.expression} ${command}`;

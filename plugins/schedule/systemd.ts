@@ -8,7 +8,7 @@ function quote(word: string): string {
   return `"${word.replace(/["\\]/g, "\\$&").replaceAll("%", "%%")}"`;
 }
 
-export function onCalendar({ minute, hour, day, month, weekday }: Calendar): string {
+function onCalendar({ minute, hour, day, month, weekday }: Calendar): string {
   const list = (values?: number[]): string => values?.map((value) => `${value}`.padStart(2, "0")).join(",") ?? "*";
   const names = weekday?.map((day) => WEEKDAYS[day].replace(/^./, (letter) => letter.toUpperCase()));
   return `${names ? `${names.join(",")} ` : ""}*-${list(month)}-${list(day)} ${list(hour)}:${list(minute)}:00`;
