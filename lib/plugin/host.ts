@@ -1,5 +1,6 @@
 // The plugins of one workspace, and the three ways into them: commands, tools and events.
 import { didYouMean, JigError } from "../../plugins/_kit/error.ts";
+import { fileUri } from "../../plugins/_kit/file_uri.ts";
 import { locate } from "../../plugins/_kit/path.ts";
 import type { Bundled } from "../agent/create.ts";
 import { object } from "../config/settings.ts";
@@ -175,10 +176,6 @@ export class PluginHost {
   }
 }
 
-function fileUrl(path: string): string {
-  return `file://${path.split("/").map(encodeURIComponent).join("/")}`;
-}
-
 /** Most commands use one plugin, so a grant is expanded only when it is needed. */
 function load(source: Source, workspace: Workspace, builtins: Builtins, log: (text: string) => void): LoadedPlugin {
   const { manifest, folder } = source, { name } = manifest, { bundle, workerEntry } = builtins;
@@ -191,8 +188,8 @@ function load(source: Source, workspace: Workspace, builtins: Builtins, log: (te
     worker: new PluginWorker({
       name,
       log,
-      code: folder ? { url: fileUrl(`${folder}/mod.ts`) } : { builtin: name },
-      entry: () => folder || !bundle ? workerEntry : fileUrl(`${bundle}/worker-${name}.js`),
+      code: folder ? { url: fileUri(`${folder}/mod.ts`) } : { builtin: name },
+      entry: () => folder || !bundle ? workerEntry : fileUri(`${bundle}/worker-${name}.js`),
       permissions() {
         const own = Object.values(ownFolders(workspace, name)), code = folder ?? bundle;
         for (const path of own) Deno.mkdirSync(path, { recursive: true, mode: 0o700 });

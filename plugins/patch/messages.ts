@@ -5,7 +5,7 @@ import { openStore, type Store } from "../_kit/store.ts";
 import { byteLength } from "../_kit/text.ts";
 import { folderOf } from "./place.ts";
 import type { Failure } from "./reply/failure.ts";
-import { type PatchContext } from "./state.ts";
+import type { PatchContext } from "./state.ts";
 import type { Pair } from "./views.ts";
 
 const VERSION = 1;

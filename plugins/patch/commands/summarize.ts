@@ -3,7 +3,7 @@ import { ifExists, stat, writeAtomic } from "../../_kit/file.ts";
 import { runErrand } from "../errand.ts";
 import { folderOf } from "../place.ts";
 import { SUMMARIZE } from "../prompts.ts";
-import { type Command } from "../state.ts";
+import type { Command } from "../state.ts";
 import { readView, sentPairs, updateView } from "../views.ts";
 
 const FILE = "PROJECT_SUMMARY.md";

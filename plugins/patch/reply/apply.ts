@@ -6,7 +6,7 @@ import { count } from "../../_kit/text.ts";
 import type { Proposal } from "../messages.ts";
 import { folderOf } from "../place.ts";
 import { readSource, realName, Snapshot } from "../project_files.ts";
-import { type PatchContext } from "../state.ts";
+import type { PatchContext } from "../state.ts";
 import { type Change, evaluate } from "./draft.ts";
 import { hashOf } from "./proposal.ts";
 
