@@ -33,7 +33,7 @@ export function controlFilter(): (chunk: string) => string {
 
 /** `text` without control sequences. Newlines and tabs stay. */
 export function plain(text: string): string {
-  return controlFilter()(text);
+  return CONTROL.test(text) ? controlFilter()(text) : text;
 }
 
 /** Like {@link plain}, for text that jig has coloured itself. */
