@@ -1,5 +1,6 @@
 // What the first release stored must always open. The sample is a whole HOME and project, by file name.
 import assert from "node:assert/strict";
+import { projectKey } from "../plugins/_kit/project.ts";
 import { shortHash } from "../plugins/_kit/text.ts";
 import { Memory } from "../plugins/chat/memory.ts";
 import { signInStore } from "../plugins/mcp/tokens.ts";
@@ -20,6 +21,29 @@ function stored() {
   Deno.mkdirSync(`${box.data}/plugins/snapshots/project-${shortHash(box.project)}/refs`);
   return box;
 }
+
+// The samples are put where today's code says, so they would not notice if these moved.
+Deno.test("a project's data stays in the folder that the first release chose", () => {
+  assert.equal(projectKey("/home/dev/my app"), "my_app-d25c2dff742e4c15");
+  assert.equal(projectKey("/home/dev/周报"), "__-bd48ea59b627e462");
+});
+
+Deno.test("a stored mirror still says what was last synced, so that a deletion carries over", async () => {
+  const kept = "# Week1[2026.03.12-2026.03.18]\n- 【2026/03/12】 Kept\n", plugins = "~/.local/share/jig/plugins";
+  using box = sandbox({
+    "elsewhere/week_report.md": `${kept}- 【2026/03/13】 Deleted here\n`,
+    [`${plugins}/report/week_report.md`]: kept,
+  });
+  const report = box.path(`${plugins}/report/week_report.md`), url = box.path("remote.git");
+  box.write({ [`${plugins}/report-sync/remote.json`]: JSON.stringify({ version: 1, url }) });
+  const script = `cd elsewhere && git init -qb main && git add . && git -c user.name=a -c user.email=a@b commit -qm a &&
+    git clone -q --bare . "$1" && git init -q --bare "$2" && git push -q "$2" "main:$3"`;
+  const mirror = box.path(`${plugins}/report-sync/mirror.git`);
+  const synced = `refs/jig/v1/${shortHash(`${report}\nweek_report.md`)}`;
+  assert.equal((await box.exec("sh", ["-c", script, "sh", url, mirror, synced])).code, 0);
+  await box.json("reportctl", "push");
+  assert.equal((await box.exec("git", ["-C", url, "show", "main:week_report.md"])).stdout, kept);
+});
 
 Deno.test("stored settings, keys, trust, plugins, aliases, reports, jobs and views open", async () => {
   using box = stored();
