@@ -5,9 +5,12 @@ import { terminal } from "../support/tmux.ts";
 
 Deno.test("a long scan shows its progress, and Ctrl+C ends it at no cost to the next", async () => {
   using box = sandbox({ [SESSION]: jsonl(reply("a")).repeat(50_000) });
-  // Gigabytes to read, in the space of one file.
+  // Gigabytes of tool results to read, as holes that take no space. Links would not do: a file is read only once.
   const copies = Array.from({ length: 500 }, (_, i) => box.path(SESSION.replace("s.jsonl", `${i}.jsonl`)));
-  for (const copy of copies) Deno.linkSync(box.path(SESSION), copy);
+  for (const copy of copies) {
+    Deno.writeTextFileSync(copy, '{"message":{"role":"user","content":"');
+    Deno.truncateSync(copy, 2 ** 30);
+  }
   await using term = await terminal(box, { columns: 80, rows: 24 });
   await term.enter('jig cost --period all; echo "status $?"');
   await term.waitFor(/\nReading .* logs: \d+%$/);
