@@ -1,4 +1,5 @@
 // Keeps what a plugin offers to Tab, since starting its worker takes as long as all the rest of a completion.
+import { ownFolders } from "../lib/plugin/grant.ts";
 import type { Manifest } from "../lib/plugin/manifest.ts";
 import { listFolder, readText, stat, writeAtomic } from "../plugins/_kit/file.ts";
 import { parseJson, shortHash } from "../plugins/_kit/text.ts";
@@ -7,7 +8,7 @@ import type { Cli } from "./cli.ts";
 /** Gives the last answer to `question`, unless jig, the user's settings or the plugin's files have changed since. */
 export async function cached<T>(cli: Cli, manifest: Manifest, question: string, ask: () => Promise<T>): Promise<T> {
   if (!manifest.cache_completions) return await ask();
-  const { config, data, cache } = cli.place.folders, folder = `${data}/plugins/${manifest.name}`;
+  const { config, cache } = cli.place.folders, folder = ownFolders(cli.place, manifest.name).data;
   const sources = [`${config}/config.yaml`, ...listFolder(folder).map(({ name }) => `${folder}/${name}`)];
   // Taken before asking, so that a change in between is seen the next time.
   const stamp = JSON.stringify([

@@ -5,6 +5,7 @@ import {
   asOneChunk,
   compileEagerly,
   deferRequire,
+  engineFlags,
   hideLazyImports,
   loadedBy,
   rewrite,
@@ -28,6 +29,11 @@ export const RUN_FLAGS: string[] = [
   "--no-remote",
   "--unstable-worker-options",
 ];
+
+/** What every kind of installation starts the bundle with. */
+export function launchFlags(): string[] {
+  return [...RUN_FLAGS, ...engineFlags()];
+}
 
 /** For each entry, the modules that nearly every run needs. With all that they import, they become one file. */
 const COMMON: Record<string, string[]> = {

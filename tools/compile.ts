@@ -2,8 +2,7 @@
 import { parseArgs } from "node:util";
 import { messageOf } from "../plugins/_kit/error.ts";
 import { resolve } from "../plugins/_kit/path.ts";
-import { bundle, deno, ROOT, RUN_FLAGS } from "./build.ts";
-import { engineFlags } from "./tune.ts";
+import { bundle, deno, launchFlags, ROOT } from "./build.ts";
 
 const { values: flags } = parseArgs({
   args: Deno.args,
@@ -29,7 +28,7 @@ try {
   await bundle(`${scratch}/jig`);
   const target = flags.target ? ["--target", flags.target] : [];
   const files = ["--include", "worker.js", "--output", output, "main.js"];
-  await deno(["compile", ...RUN_FLAGS, ...engineFlags(), ...target, "--no-check", ...files], { cwd: `${scratch}/jig` });
+  await deno(["compile", ...launchFlags(), ...target, "--no-check", ...files], { cwd: `${scratch}/jig` });
   const runs = !flags["no-smoke-test"] && (flags.target ?? Deno.build.target) === Deno.build.target;
   if (runs) await smokeTest();
   console.log(`Built ${output}${runs ? "" : ", and did not run it"}`);

@@ -2,8 +2,7 @@
 import { listFolder, writeAtomic } from "../plugins/_kit/file.ts";
 import { resolve } from "../plugins/_kit/path.ts";
 import { shellQuote } from "../plugins/_kit/text.ts";
-import { bundle, RUN_FLAGS } from "./build.ts";
-import { engineFlags } from "./tune.ts";
+import { bundle, launchFlags } from "./build.ts";
 
 /** Gives the path of the command. */
 export async function install(root: string): Promise<string> {
@@ -18,9 +17,7 @@ export async function install(root: string): Promise<string> {
     Deno.removeSync(folder, { recursive: true });
     throw error;
   }
-  const command = [`${folder}/deno`, "run", ...RUN_FLAGS, ...engineFlags(), `${folder}/main.js`].map(shellQuote).join(
-    " ",
-  );
+  const command = [`${folder}/deno`, "run", ...launchFlags(), `${folder}/main.js`].map(shellQuote).join(" ");
   writeAtomic(`${root}/bin/jig`, `#!/bin/sh\nDENO_NO_UPDATE_CHECK=1 exec ${command} "$@"\n`, { mode: 0o755 });
   // A jig that is still running loads its chunks as it needs them, so the version before this one stays.
   for (const name of earlier.slice(0, -1)) Deno.removeSync(`${home}/${name}`, { recursive: true });

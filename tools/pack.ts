@@ -3,10 +3,7 @@ import config from "../deno.json" with { type: "json" };
 import { messageOf } from "../plugins/_kit/error.ts";
 import { writeAtomic } from "../plugins/_kit/file.ts";
 import { resolve } from "../plugins/_kit/path.ts";
-import { bundle, ROOT, RUN_FLAGS } from "./build.ts";
-import { engineFlags } from "./tune.ts";
-
-const FLAGS = [...RUN_FLAGS, ...engineFlags()].join(" ");
+import { bundle, launchFlags, ROOT } from "./build.ts";
 
 /** A shell script, because starting Node first would double the time that a command takes. */
 const LAUNCHER = `#!/bin/sh
@@ -17,7 +14,7 @@ while [ -L "$self" ]; do
 done
 here=\${self%/*}
 for deno in "$here"/node_modules/@deno/*/deno "$here"/../@deno/*/deno; do
-  [ -x "$deno" ] && DENO_NO_UPDATE_CHECK=1 exec "$deno" run ${FLAGS} "$here/main.js" "$@"
+  [ -x "$deno" ] && DENO_NO_UPDATE_CHECK=1 exec "$deno" run ${launchFlags().join(" ")} "$here/main.js" "$@"
 done
 echo "jig: its Deno is missing. Install jig again with npm, and with its optional dependencies." >&2
 exit 1

@@ -11,6 +11,7 @@ import {
   mustBeFree,
   readManifest,
 } from "../../lib/plugin/custom.ts";
+import { ownFolders } from "../../lib/plugin/grant.ts";
 import type { Manifest } from "../../lib/plugin/manifest.ts";
 import { Processes } from "../../lib/process.ts";
 import { visible } from "../../plugins/_kit/controls.ts";
@@ -137,7 +138,7 @@ async function remove({ name }: { name: string }, cli: Cli): Promise<Removed> {
   if (settings) await changeSetting(place, [], userConfigPath(place), ["plugins", name], undefined);
   const gone = await addedStore(place).update(({ plugins }) => [plugins[name], delete plugins[name]][0] as Added);
   if (gone.hash) discard(gone.folder);
-  return { name, data: `${place.folders.data}/plugins/${name}`, settings };
+  return { name, data: ownFolders(place, name).data, settings };
 }
 
 function toggle(enabled: boolean): CoreHandler {

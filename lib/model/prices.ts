@@ -2,14 +2,10 @@
 // what it says of a model is kept in the cache.
 import type { ModelPrice } from "@pydantic/genai-prices";
 import { readText, writeAtomic } from "../../plugins/_kit/file.ts";
-import { costAt, ratesOf } from "../../plugins/_kit/rates.ts";
+import { costAt, ratesOf, rateStep } from "../../plugins/_kit/rates.ts";
 import { shortHash } from "../../plugins/_kit/text.ts";
 import type { Usage } from "../session/message.ts";
 import type { Model } from "./providers.ts";
-
-const DAY_MS = 24 * 3600_000;
-/** Off-peak rates start and end on the half hour. */
-const HALF_HOUR_MS = 30 * 60_000;
 
 interface Listing {
   /** The code that looked it up. Another build may have another table. */
@@ -26,7 +22,7 @@ async function lookUp({ name, provider, baseUrl, body }: Model): Promise<Listing
   const priceContext = typeof body.service_tier === "string" ? { service_tier: body.service_tier } : undefined;
   const match = calcPrice({}, name, { providerId: provider, priceContext }) ??
     calcPrice({}, name, { providerApiUrl: baseUrl, priceContext }) ?? calcPrice({}, name, { priceContext });
-  const step = JSON.stringify(match?.model ?? {}).includes("time_of_date") ? HALF_HOUR_MS : DAY_MS;
+  const step = rateStep(match?.model);
   const until = (Math.floor(Date.now() / step) + 1) * step;
   return { version: import.meta.url, until, rates: match?.model_price, window: match?.model.context_window };
 }

@@ -7,7 +7,7 @@ import { type Manifest, type Permissions, withDefaults } from "./manifest.ts";
 
 export type Grant = Required<Permissions>;
 
-export function ownFolders({ folders }: Workspace, name: string): { data: string; cache: string } {
+export function ownFolders({ folders }: Place, name: string): { data: string; cache: string } {
   return { data: `${folders.data}/plugins/${name}`, cache: `${folders.cache}/plugins/${name}` };
 }
 

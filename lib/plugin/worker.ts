@@ -1,5 +1,6 @@
 // The host's side of one plugin: a confined worker, started on first use and again after a crash.
 import { JigError, messageOf } from "../../plugins/_kit/error.ts";
+import { within } from "../../plugins/_kit/promise.ts";
 import { Channel } from "./channel.ts";
 import type { Code, Requests } from "./sandbox.ts";
 
@@ -41,13 +42,8 @@ export class PluginWorker {
   async dropIfStuck(): Promise<void> {
     const live = this.#live;
     if (!live) return;
-    const gaveUp = Promise.withResolvers<void>();
-    const timer = setTimeout(() => {
-      if (this.#live === live) this.stop(new Error("it stopped answering, and was restarted."));
-      gaveUp.resolve();
-    }, PING_MS);
-    await Promise.race([this.call("ping").catch(() => {}), gaveUp.promise]);
-    clearTimeout(timer);
+    const answered = await within(this.call("ping").then(() => true, () => true), PING_MS);
+    if (!answered && this.#live === live) this.stop(new Error("it stopped answering, and was restarted."));
   }
 
   stop(reason: Error = new JigError("interrupted", "Interrupted.")): void {

@@ -53,3 +53,8 @@ export function costAt(rates: ModelPrice, call: Billed): number {
   const fees = searches * (rate(rates.web_searches_kcount, 0) ?? 0) + (rate(rates.requests_kcount, 0) ?? 0);
   return tokens / PER_MILLION + fees / PER_THOUSAND;
 }
+
+/** How long a rate of one of the table's models holds at least, in milliseconds. Off-peak rates change on the half hour. */
+export function rateStep(model: object = {}): number {
+  return JSON.stringify(model).includes("time_of_date") ? 30 * 60_000 : 24 * 3600_000;
+}

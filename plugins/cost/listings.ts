@@ -1,11 +1,7 @@
 // What the price table says of a model. Loading the table takes a fifth of a report's time, so its answers are kept.
 import type { ModelPrice } from "@pydantic/genai-prices";
 import { readText, writeAtomic } from "../_kit/file.ts";
-import { rate } from "../_kit/rates.ts";
-import { DAY } from "./calendar.ts";
-
-/** Off-peak rates start and end on the half hour. */
-const HALF_HOUR = 30 * 60_000;
+import { rate, rateStep } from "../_kit/rates.ts";
 
 export interface Listing {
   /** The table's own name for the model. */
@@ -53,8 +49,7 @@ export class Listings {
     const dearer = variants?.findLast(({ when }) => when.service_tier === "priority")?.prices.output_mtok;
     const priority = rate(dearer, 0)! / rate(match.model_price.output_mtok, 0)! || 0;
     if (!Array.isArray(prices)) return this.#known[key] = { id, priority, step: 0, rates: [prices], slots: {} };
-    const step = prices.some(({ constraint }) => constraint?.type === "time_of_date") ? HALF_HOUR : DAY;
-    return this.#known[key] = { id, priority, step, rates: [], slots: {} };
+    return this.#known[key] = { id, priority, step: rateStep(match.model), rates: [], slots: {} };
   }
 
   ratesAt(time: number, listing: Listing, name: string, providerId: string | undefined): ModelPrice | undefined {

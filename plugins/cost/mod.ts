@@ -1,7 +1,6 @@
 import type { Plugin } from "jig";
 import { plain } from "../_kit/controls.ts";
 import { styleOf } from "../_kit/style.ts";
-import { Listings } from "./listings.ts";
 import { cost, money, notesOn, timeLeft } from "./render/words.ts";
 import {
   type Report,
@@ -58,7 +57,8 @@ export default {
   tasks: {
     async read(share: Share, context) {
       const entries = await (await import("./scan/read.ts")).readShare(share, context);
-      if (share.endsFirst) await new Listings().loadTable();
+      // The report will most likely need the price table.
+      if (share.endsFirst) await import("@pydantic/genai-prices");
       return entries;
     },
   },

@@ -4,6 +4,7 @@ import { kindOf, messageOf } from "../_kit/error.ts";
 import { followLinks } from "../_kit/file.ts";
 import { notesOf } from "../_kit/notes.ts";
 import { basename, dirname, isInside, locate, shorten } from "../_kit/path.ts";
+import { WORKTREES } from "../_kit/project.ts";
 import { aborted } from "../_kit/promise.ts";
 import { randomId } from "../_kit/text.ts";
 import { ledgerOf, type Step } from "./ledger.ts";
@@ -15,9 +16,6 @@ export interface Settings {
   max_file_mib: number;
 }
 
-/** Teammates' checkouts. An undo must not take one apart, and so has no use for a copy of it. */
-const WORKTREES = ".worktrees";
-
 const running = new Map<string, { step: Step; before: Scan }>();
 const warned = new Set<string>();
 /** Set once it is clear that trying again would only waste time. */
@@ -26,6 +24,7 @@ let scansAreOff = false;
 export async function scan(shadow: Shadow, context: Context<Settings>): Promise<Scan> {
   const { jig: { config, data, cache }, settings, warn } = context;
   const own = [config, data, cache].filter((path) => isInside(path, shadow.project));
+  // An undo must not take a teammate's checkout apart, and so has no use for a copy of it.
   const skip = [WORKTREES, ...own.map((path) => shorten(path, shadow.project))];
   return await snapshotProject(shadow, { maxBytes: settings.max_file_mib * 1024 * 1024, skip, tell: warn });
 }

@@ -16,8 +16,8 @@ function predates(path: string, start: number): boolean {
 /** `start` is when the command began, in milliseconds. */
 export async function unsavedBetween(shadow: Shadow, before: Scan, after: Scan, start: number): Promise<string[]> {
   const { project } = shadow;
-  const touched = [...before.leftOut].filter(([path, stamp]) => stampOf(`${project}/${path}`) !== stamp)
-    .map(([path]) => path);
+  const stampNow = (path: string): string | undefined => after.leftOut.get(path) ?? stampOf(`${project}/${path}`);
+  const touched = [...before.leftOut].filter(([path, stamp]) => stampNow(path) !== stamp).map(([path]) => path);
   const movedIn = new Set(after.fresh.filter((path) => predates(`${project}/${path}`, start)));
   if (!touched.length && !movedIn.size) return [];
 
