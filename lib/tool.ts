@@ -25,6 +25,16 @@ export interface ToolSpec {
   asks?: boolean;
   /** It is rarely used, so the model sees only its name until it loads or calls it. */
   deferred?: boolean;
+  /** Other names that models call it by. Rules, hooks and events see only `name`. */
+  aliases?: string[];
+  /** For a name that models give an argument, the argument's own name. */
+  parameter_aliases?: Record<string, string>;
+  /** A schema for each argument that is accepted, but that the model is not shown. */
+  hidden_parameters?: Record<string, JsonSchema>;
+  /** It works by calling other tools. Those calls count as the model's own, and it never runs beside another. */
+  delegates?: boolean;
+  /** A regular expression. The tool is offered only to a model whose name it matches. */
+  models?: string;
 }
 
 /** A tool's answer. A string is short for `{ text }`. */

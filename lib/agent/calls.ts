@@ -1,10 +1,11 @@
 // The way of a tool call: hooks, rules, the user, the tool, the cap, hooks again. Whatever goes wrong is a result.
 import { JigError, messageOf } from "../../plugins/_kit/error.ts";
-import { isRecord, randomId, shellQuote } from "../../plugins/_kit/text.ts";
+import { randomId, shellQuote } from "../../plugins/_kit/text.ts";
 import type { Attachment, HookOutcome, HookPayload } from "../hook/hook.ts";
 import type { Verdict } from "../permission/verdict.ts";
 import { findFault } from "../../plugins/_kit/schema.ts";
 import { INTERRUPTED, type ToolCall, type ToolMessage } from "../session/message.ts";
+import { fullSchema, ignoredNote, normaliseArguments } from "./arguments.ts";
 import { type AgentTool, fire, post, type Scope } from "./conversation.ts";
 import { gate } from "./gate.ts";
 import { capOutput } from "./output.ts";
@@ -28,8 +29,8 @@ export async function runCalls(scope: Scope, calls: ToolCall[]): Promise<ToolMes
     }
   };
   for (const asked of calls) {
-    const effect = conversation.tools.get(asked.name)?.effect;
-    const alone = effect !== "none" && effect !== "read";
+    const { effect, delegates } = conversation.tools.get(asked.name) ?? {};
+    const alone = delegates || (effect !== "none" && effect !== "read");
     if (alone) await settle();
     const call = { ...asked };
     running.push({ call, ...await start(scope, call) });
@@ -41,7 +42,7 @@ export async function runCalls(scope: Scope, calls: ToolCall[]): Promise<ToolMes
 
 /** Makes a call on the user's behalf. It takes the same way as the model's calls, but its result is not stored. */
 export async function runAside(caller: Scope, { tool, input }: Attachment): Promise<ToolMessage> {
-  const scope = { ...caller, aside: true };
+  const scope = { aside: true, ...caller };
   const call = { id: `aside_${randomId()}`, name: tool, input };
   const result = await conclude(scope, call, await (await start(scope, call)).output);
   await scope.conversation.emit({
@@ -74,6 +75,8 @@ async function admit(scope: Scope, call: ToolCall): Promise<Ready> {
   const { tools, workspace, session, emit } = conversation;
   signal.throwIfAborted();
   const tool = tools.get(call.name);
+  if (tool) call.input = normaliseArguments(tool, call.input);
+  const ignored = tool && ignoredNote(tool, call.input);
   const before = tool && await fire(scope, "pre_tool_execution", eventFields(scope, call));
   if (before?.changed.tool_arguments) call.input = JSON.parse(before.changed.tool_arguments);
   await emit({
@@ -88,9 +91,11 @@ async function admit(scope: Scope, call: ToolCall): Promise<Ready> {
   }
   if (before?.blocked) throw new JigError("refused", `Not run. ${before.blocked}`);
 
-  const input = withoutNulls(call.input, tool);
-  const fault = tool.parameters && findFault(tool.parameters, input);
-  if (fault) throw new JigError("tool", `The arguments of ${tool.name} are not valid. ${fault}`);
+  const input = normaliseArguments(tool, call.input);
+  const fault = findFault(fullSchema(tool), input);
+  if (fault) {
+    throw new JigError("tool", `The arguments of ${tool.name} are not valid. ${fault} ${ignored ?? ""}`.trim());
+  }
   const progress = (text: string): void => void emit({ type: "tool_progress", callId: call.id, text });
   const context = { ...scope, sessionId: session.id, callId: call.id, cwd: workspace.cwd, progress };
   const verdict = afterHooks(
@@ -108,15 +113,8 @@ async function admit(scope: Scope, call: ToolCall): Promise<Ready> {
     if (typeof result?.text !== "string") {
       throw new JigError("tool", `${tool.name} returned neither a string nor {text}.`);
     }
-    return { ...result, text: [result.text, ...before?.context ?? []].join("\n\n") };
+    return { ...result, text: [result.text, ...ignored ? [ignored] : [], ...before?.context ?? []].join("\n\n") };
   };
-}
-
-/** Models write `null` for an optional argument that they mean to leave out. */
-function withoutNulls(input: Record<string, unknown>, { parameters }: AgentTool): Record<string, unknown> {
-  const schemas = isRecord(parameters?.properties) ? parameters.properties : {};
-  const takesNull = (key: string): boolean => /null/.test(JSON.stringify(schemas[key]) ?? "null");
-  return Object.fromEntries(Object.entries(input).filter(([key, value]) => value !== null || takesNull(key)));
 }
 
 async function approve(

@@ -21,8 +21,10 @@ function wantedIn({ session }: Conversation): Set<unknown> {
 
 /** What the next request offers. */
 export function offeredTools(conversation: Conversation): AgentTool[] {
-  const { tools, profile } = conversation;
-  const allowed = [...tools.values()].filter((tool) => tool.name !== LOAD_TOOLS && offers(profile, tool));
+  const { tools, profile, model } = conversation;
+  const allowed = [...tools.values()].filter((tool) =>
+    tool.name !== LOAD_TOOLS && offers(profile, tool) && new RegExp(tool.models ?? "").test(model.name)
+  );
   const deferred = allowed.filter((tool) => tool.deferred);
   if (!deferred.length) return allowed;
   const description = `Load more tools, to call them from your next step on: ${

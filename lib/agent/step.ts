@@ -5,9 +5,8 @@ import { fromHookMessages } from "../hook/hook.ts";
 import { complete, type Completion } from "../model/complete.ts";
 import type { ModelRequest } from "../model/protocol.ts";
 import { type AssistantMessage, type ToolCall } from "../session/message.ts";
-import type { Session } from "../session/session.ts";
-import { TOOL_NAME } from "../tool.ts";
-import { fire, post } from "./conversation.ts";
+import { toolMeant } from "./arguments.ts";
+import { type Conversation, fire, post } from "./conversation.ts";
 import { offeredTools } from "./deferred.ts";
 import type { Turn } from "./turn.ts";
 
@@ -30,7 +29,7 @@ export async function takeStep(turn: Turn): Promise<Step> {
     onRetry: (retry) => emit({ type: "retry", ...retry }),
     onWaste: (spend) => turn.charge(spend),
   });
-  const step = reply.finish ? parseCalls(reply, session) : { calls: [] };
+  const step = reply.finish ? parseCalls(reply, conversation) : { calls: [] };
   const heard = await fire(turn, "post_llm_response", { assistant_output: reply.text, messages: session.messages });
   const message: AssistantMessage = {
     role: "assistant",
@@ -77,7 +76,7 @@ async function buildRequest(turn: Turn): Promise<ModelRequest> {
 }
 
 /** Gives every call an id of its own, a name and arguments that a provider will take back, however it arrived. */
-function parseCalls(reply: Completion, session: Session): Step {
+function parseCalls(reply: Completion, { session, tools }: Conversation): Step {
   const broken: string[] = [];
   const calls: ToolCall[] = [];
   for (const { id, name, arguments: json } of reply.calls) {
@@ -89,7 +88,7 @@ function parseCalls(reply: Completion, session: Session): Step {
     if (!isRecord(input)) broken.push(name);
     calls.push({
       id: id && !taken ? id : `call_${randomId()}`,
-      name: TOOL_NAME.test(name) ? name : name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed",
+      name: toolMeant(tools, name)?.name ?? (name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed"),
       input: isRecord(input) ? input : {},
     });
   }

@@ -33,7 +33,13 @@ function toolsOf(host: PluginHost, plugin: LoadedPlugin): AgentTool[] {
   const foreign = plugin.folder !== undefined;
   const declared = tools.map(({ timeout = TOOL_SECONDS, ...spec }): AgentTool => {
     const ask = <T>(request: "tool" | "preview") => (input: object, scope: Scope): Promise<T> =>
-      watched(plugin, scope, timeout, (caller) => host.call(plugin, caller, request, [spec.name, input]) as Promise<T>);
+      watched(
+        plugin,
+        scope,
+        timeout,
+        (caller) =>
+          host.call(plugin, { ...caller, delegates: spec.delegates }, request, [spec.name, input]) as Promise<T>,
+      );
     return { ...spec, asks: spec.asks || foreign, run: ask<ToolOutput>("tool"), preview: ask<string>("preview") };
   });
   const fromCommands = commandTools(commands).map(({ command, ...spec }): AgentTool => ({

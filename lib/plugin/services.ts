@@ -19,6 +19,8 @@ export interface Caller {
   /** Set when the call is part of an agent's turn. */
   conversation?: Conversation;
   callId?: string;
+  /** Set when the call is to a tool that `delegates`. */
+  delegates?: boolean;
   /** Set when the user typed the command. */
   console?: Console;
 }

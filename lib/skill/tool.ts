@@ -30,6 +30,8 @@ export function skillTool(skills: Skill[], trusted: boolean): Tool {
     name: LOAD_SKILL,
     description: "Load the instructions of a listed skill.",
     effect: "none",
+    aliases: ["Skill"],
+    parameter_aliases: { skill: "name", args: "arguments" },
     parameters: {
       type: "object",
       required: ["name"],

@@ -6,13 +6,20 @@ import type { Call } from "../services.ts";
 
 export type ConversationServices = Pick<AgentContext, "callTool"> & AgentContext["conversation"];
 
-export function conversationServices({ plugin, signal }: Call, conversation: Conversation): ConversationServices {
+export function conversationServices(
+  { plugin, signal, delegates }: Call,
+  conversation: Conversation,
+): ConversationServices {
   const { session, workspace, inbox, emit } = conversation;
   return {
     async callTool(tool, input) {
-      const scope = { conversation, signal, from: `the plugin ${plugin.manifest.name}` };
-      const { content, isError, images } = await (await loadCalls()).runAside(scope, { tool, input });
-      return { text: content, isError, images };
+      const scope = {
+        conversation,
+        signal,
+        ...delegates ? { aside: false } : { from: `the plugin ${plugin.manifest.name}` },
+      };
+      const { content, isError, images, diff } = await (await loadCalls()).runAside(scope, { tool, input });
+      return { text: content, isError, images, diff };
     },
     tell: (text) => Promise.resolve(void inbox.push({ from: plugin.manifest.name, text: String(text) })),
     waiting: () => Promise.resolve(inbox.filter(({ from }) => from === plugin.manifest.name).length),
