@@ -6,7 +6,15 @@ const MAX_TASKS = 1000;
 
 export type TaskStatus = "pending" | "in_progress" | "completed" | "deleted";
 
-export interface Task {
+/** What Claude Code's task tools add. */
+interface Extras {
+  /** Shown to the user in place of the title while the task is in progress, as in "Running the tests". */
+  activeForm?: string;
+  /** The model's own notes. A change is merged in, and `null` removes a key. */
+  metadata?: Record<string, unknown>;
+}
+
+export interface Task extends Extras {
   taskId: number;
   title: string;
   description: string;
@@ -25,14 +33,14 @@ export type TaskList = ReadonlyMap<number, Task>;
 /** Models write an id as `3`, `"3"` or `"#3"`. */
 export type TaskId = number | string;
 
-export interface NewTask {
+export interface NewTask extends Extras {
   title: string;
   description?: string;
   blockedBy?: TaskId[];
   taskDocPaths?: string[];
 }
 
-export interface TaskChange {
+export interface TaskChange extends Extras {
   taskId: TaskId;
   status?: TaskStatus;
   title?: string;
@@ -98,7 +106,13 @@ export function createTask(list: TaskList, given: NewTask): Task {
     blockedBy: [...new Set(blockedBy.map((id) => findTask(list, id).taskId))],
     taskDocPaths,
     comments: [],
+    ...mergeExtras({}, given),
   };
+}
+
+function mergeExtras(old: Extras, { activeForm, metadata }: Extras): Extras {
+  const entries = Object.entries({ ...old.metadata, ...metadata }).filter(([, value]) => value !== null);
+  return { ...activeForm !== undefined && { activeForm }, ...metadata && { metadata: Object.fromEntries(entries) } };
 }
 
 function checkedTitle(title: string): string {
@@ -122,6 +136,7 @@ export function updateTask(list: TaskList, change: TaskChange): Task[] {
     owner,
     blockedBy: old.blockedBy.filter((id) => !removed.includes(id)),
     comments: change.comment ? [...old.comments, change.comment] : old.comments,
+    ...mergeExtras(old, change),
   });
   const changed = new Set([taskId]);
   const link = (waiter: number, blocker: number): void => {

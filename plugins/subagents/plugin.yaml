@@ -8,6 +8,7 @@ settings:
 tools:
   - name: Task
     description: Give a task to a child agent, which sees only the prompt. Calls in one step run together.
+    aliases: [Agent]
     # Starting a child changes nothing: each of its own calls is judged.
     effect: none
     timeout: 86400
@@ -19,5 +20,7 @@ tools:
         prompt: { type: string }
         subagent_type:
           type: string
-          description: general, explore, analyst, executor, verifier, critic, debugger, reviewer
+          description: >-
+            general (default), executor (one change), verifier (runs checks), debugger (root cause).
+            Read-only: explore (finds code), analyst (acceptance criteria), critic (of plans), reviewer (of code)
         task_id: { type: string, description: Continue this child }

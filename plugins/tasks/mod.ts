@@ -48,7 +48,10 @@ function show(list: TaskList, { status }: AgentContext): void {
   const open = all.filter(isOpen).sort((a, b) => Number(a.status === "pending") - Number(b.status === "pending"));
   const heading = `Tasks: ${all.length - open.length} of ${all.length} done`;
   const more = open.length > SHOWN ? [`and ${open.length - SHOWN} more`] : [];
-  return status(open.length ? [heading, lines(list, open.slice(0, SHOWN)), ...more].join("\n") : "");
+  const shown = open.slice(0, SHOWN).map((task) =>
+    task.status === "in_progress" && task.activeForm ? { ...task, title: task.activeForm } : task
+  );
+  return status(open.length ? [heading, lines(list, shown), ...more].join("\n") : "");
 }
 
 function lines(list: TaskList, tasks: Task[]): string {

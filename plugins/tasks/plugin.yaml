@@ -3,26 +3,31 @@ description: Let the agent plan its work as tasks, kept with the conversation
 api: 1
 tools:
   - name: TaskCreate
-    description: Add a task to this conversation's plan, which the user sees. Worth it for work of several steps.
+    description: Add a step to your plan. The user sees the plan. Worth it for work of several steps.
+    parameter_aliases: { subject: title }
     effect: none
     deferred: true
     parameters:
       type: object
       required: [title]
-      additionalProperties: false
       properties:
         title: &title { type: string, maxLength: 500 }
         description: &text { type: string, maxLength: 20000 }
         blockedBy: { type: array, items: &id { type: [integer, string] }, description: Tasks that must finish first }
         taskDocPaths: { type: array, items: { type: string }, description: Files that say more }
+    hidden_parameters: &extras
+      activeForm: *title
+      metadata: { type: object }
   - name: TaskUpdate
-    description: Change a task, and learn which are ready. Set in_progress as you start one and completed as you finish.
+    description: >-
+      Start, finish or change a step. Set in_progress as you start one and completed as you finish.
+      Tells which are ready.
+    parameter_aliases: { subject: title, id: taskId, task_id: taskId }
     effect: none
     deferred: true
     parameters:
       type: object
       required: [taskId]
-      additionalProperties: false
       properties:
         taskId: *id
         status: { type: string, enum: [pending, in_progress, completed, deleted] }
@@ -33,8 +38,9 @@ tools:
         addBlocks: *ids
         removeBlockedBy: *ids
         comment: *text
+    hidden_parameters: *extras
   - name: TaskList
-    description: List this conversation's tasks.
+    description: List the steps of your plan.
     effect: none
     deferred: true
     parameters:
@@ -42,7 +48,8 @@ tools:
       properties:
         ready: { type: boolean, description: Only pending tasks that wait for nothing }
   - name: TaskGet
-    description: Show all that is stored about a task.
+    description: Show one step in full.
+    parameter_aliases: { id: taskId, task_id: taskId }
     effect: none
     deferred: true
     parameters: { type: object, required: [taskId], properties: { taskId: *id } }

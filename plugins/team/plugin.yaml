@@ -8,7 +8,7 @@ slash:
   - { name: team, description: "Have N teammates work on a task: /team N TASK, or /team stop" }
 tools:
   - name: TeamSpawn
-    description: Start a named teammate, which works on while you do. It sees only the prompt and the shared tasks.
+    description: Start a named teammate. It works on while you do, and sees only the prompt and the shared tasks.
     effect: none
     deferred: true
     timeout: 86400
@@ -21,7 +21,7 @@ tools:
         role: { type: string, description: As subagent_type of Task }
         worktree: { type: boolean, description: "Give it a git worktree and branch of its own, from HEAD" }
   - name: SendMessage
-    description: Send a message to one teammate, or to team-lead.
+    description: Write to a teammate or team-lead.
     effect: none
     deferred: true
     parameters:
@@ -29,25 +29,26 @@ tools:
       required: [to, message]
       properties: { to: { type: string }, message: { type: string } }
   - name: TeamTask
-    description: The team's shared tasks. claim takes a task for you alone; without taskId, the next that is ready.
+    description: Use the team's shared tasks. claim takes a task for you alone; without taskId, the next that is ready.
     effect: none
     deferred: true
     parameters:
       type: object
       required: [action]
       properties:
-        action: { enum: [list, create, claim, complete, release, delete] }
+        action: { type: string, enum: [list, create, claim, complete, release, delete] }
         taskId: { type: [integer, string] }
         title: { type: string, maxLength: 500 }
         description: { type: string, maxLength: 20000 }
         blockedBy: { type: array, items: { type: [integer, string] } }
   - name: TeamWait
-    description: Wait until a teammate writes to you, or all are idle.
+    description: Wait for teammates. It returns when one writes to you, or all are idle.
     effect: none
     deferred: true
     timeout: 86400
+    parameters: { type: object, properties: {} }
   - name: TeamStop
-    description: Shut one teammate down, or all of them. One that is working gets five seconds to finish.
+    description: Stop one teammate, or all. One that is working gets five seconds to finish.
     effect: none
     deferred: true
     parameters:

@@ -113,3 +113,10 @@ Deno.test("--max-cost covers the whole tree", async () => {
     (model.requests.length / 100).toFixed(2),
   ]);
 });
+
+Deno.test("Agent is another name for Task, and what a child cannot be given is named", async () => {
+  const call = ["Agent", { prompt: "Look", subagent_type: "Explore", model: "haiku", run_in_background: true }];
+  await using t = await rig(family([call], () => "Seen."), ALL);
+  await t.agent.run("Go.");
+  assert.match(t.model.results()[0], /state="completed">\nSeen\.\n<\/task>\n\n\[Ignored: model, run_in_background\./);
+});

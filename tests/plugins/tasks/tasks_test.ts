@@ -95,3 +95,15 @@ Deno.test("whatever links are asked for, every task can be finished", async () =
     },
   );
 });
+
+Deno.test("tasks take Claude Code's arguments, and an unknown one is named", async () => {
+  await using t = await tools();
+  const said = async (name, input) => (await t.call(name, input)).content;
+  const created = { subject: "Test", activeForm: "Testing", metadata: { a: 1, b: 2 } };
+  assert.equal(await said("TaskCreate", created), "[ ] #1 Test");
+  const change = { taskId: "1", subject: "Test all", status: "in_progress", metadata: { a: null, c: 3 } };
+  assert.equal(await said("TaskUpdate", change), "[>] #1 Test all");
+  await until(() => t.events.findLast(({ type }) => type === "status").text === "Tasks: 0 of 1 done\n[>] #1 Testing");
+  assert.deepEqual(JSON.parse(await said("TaskGet", { task_id: 1 })).metadata, { b: 2, c: 3 });
+  assert.match(await said("TaskCreate", { title: "Ship", priority: 1 }), /^\[ \] #2 Ship\n\n\[Ignored: priority\./);
+});
