@@ -4,6 +4,7 @@ import { JigError } from "../_kit/error.ts";
 import { notesOf } from "../_kit/notes.ts";
 import { within } from "../_kit/promise.ts";
 import { count } from "../_kit/text.ts";
+import { secondsOf } from "./timeout.ts";
 import { Transcript } from "./transcript.ts";
 
 const MAX_RUNNING = 32;
@@ -13,6 +14,8 @@ const MAX_ENDED = 32;
 const PAGE = 16_000;
 /** How much of its last output goes with the news of a job's end. */
 const LAST_WORDS = 2000;
+/** How long `block` waits without a `timeout`. */
+const BLOCK_SECONDS = 30;
 
 interface Job {
   id: string;
@@ -34,6 +37,9 @@ export interface PollInput {
   cursor?: number;
   filter?: string;
   wait?: number;
+  /** Claude Code's way to ask for a wait. */
+  block?: boolean;
+  timeout?: number;
 }
 
 /** What a conversation keeps: a job that was started, or the folder that the next command starts in. */
@@ -97,7 +103,9 @@ async function conclude(job: Job, { code }: Exit, context: AgentContext): Promis
   await context.conversation.tell(`[A background job has ended: ${headline(job)}]${unread}`);
 }
 
-export async function poll({ id, cursor, filter, wait }: PollInput, context: AgentContext): Promise<string> {
+export async function poll(input: PollInput, context: AgentContext): Promise<string> {
+  const { id, cursor, filter, timeout, block = timeout !== undefined } = input;
+  const wait = input.wait ?? (block ? secondsOf(timeout ?? BLOCK_SECONDS) : 0);
   if (id === undefined) return list(context);
   const job = find(id, context);
   const pattern = filter === undefined ? undefined : patternOf(filter);

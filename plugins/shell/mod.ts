@@ -1,14 +1,13 @@
-import type { AgentContext, Child, HookOutput, HookPayload, Plugin, SpawnOptions, ToolOutput } from "jig";
+import type { AgentContext, Child, Plugin, SpawnOptions, ToolOutput } from "jig";
 import { controlFilter } from "../_kit/controls.ts";
 import { ifExists, readText } from "../_kit/file.ts";
-import { notesOf } from "../_kit/notes.ts";
-import { isInside } from "../_kit/path.ts";
 import { randomId, shellQuote } from "../_kit/text.ts";
 import { Capture } from "./capture.ts";
-import { endJobs, kill, type Note, poll, startJob } from "./jobs.ts";
+import { explainRelativePath, fillInFolder, rememberFolder } from "./folder.ts";
+import { endJobs, kill, poll, startJob } from "./jobs.ts";
+import { secondsOf } from "./timeout.ts";
 
 const DEFAULT_SECONDS = 120;
-const MAX_SECONDS = 600;
 /** Nobody is there to press a key. */
 const UNATTENDED = { PAGER: "cat", GIT_PAGER: "cat", GIT_EDITOR: "true", GIT_TERMINAL_PROMPT: "0", TERM: "dumb" };
 
@@ -18,27 +17,6 @@ interface Input {
   run_in_background?: boolean;
   /** Set by {@link fillInFolder}, never by the model. */
   cwd?: string;
-}
-
-/** The rules and the user must see where a command will run, so the remembered folder becomes an argument. */
-async function fillInFolder({ tool_arguments }: HookPayload, context: AgentContext): Promise<HookOutput> {
-  const { project } = context, notes = notesOf<Note>(context);
-  const remembered = (await notes.read()).findLast(({ cwd }) => cwd)?.cwd;
-  const wanted = remembered && isInside(remembered, project) ? remembered : context.cwd;
-  const { cwd: asked, ...input } = JSON.parse(tool_arguments!);
-  if (asked && asked !== wanted) return { abort: true, reason: "Bash takes no cwd. Start the command with `cd`." };
-  const gone = wanted !== project && (await context.process.run("test", ["-d", wanted])).code !== 0;
-  if (gone) await notes.add({ cwd: project });
-  const cwd = gone ? project : wanted;
-  return {
-    tool_arguments: JSON.stringify({ ...input, cwd: cwd === context.cwd ? undefined : cwd }),
-    additional_context: gone ? `[${wanted} no longer exists, so this ran in ${project}.]` : undefined,
-  };
-}
-
-/** Other agents count in milliseconds, and models bring the habit along. */
-function secondsOf(timeout = DEFAULT_SECONDS): number {
-  return Math.min(timeout < 1000 ? timeout : timeout / 1000, MAX_SECONDS);
 }
 
 /** `prelude` goes on the command's first line, so that bash's line numbers stay true. */
@@ -56,10 +34,11 @@ function spawn({ command, cwd }: Input, prelude: string, options: SpawnOptions, 
 
 async function bash(input: Input, context: AgentContext): Promise<ToolOutput | string> {
   if (input.run_in_background) {
-    return await startJob(input.command, (onStdout) => spawn(input, "", { onStdout }, context), context);
+    const started = await startJob(input.command, (onStdout) => spawn(input, "", { onStdout }, context), context);
+    return input.timeout === undefined ? started : `${started}\n[Ignored: timeout. A background job has none.]`;
   }
   const { signal } = context;
-  const seconds = secondsOf(input.timeout);
+  const seconds = secondsOf(input.timeout ?? DEFAULT_SECONDS);
   const start = input.cwd ?? context.cwd;
   const endedIn = `${context.folders.cache}/${randomId()}`;
   const output = new Capture();
@@ -71,7 +50,7 @@ async function bash(input: Input, context: AgentContext): Promise<ToolOutput | s
   const child = await spawn(input, prelude, { onStdout, signal, timeoutMs: seconds * 1000 }, context);
   const { code, timedOut } = await child.wait();
 
-  const remarks = [await remember(readText(endedIn)?.replace(/\n$/, ""), start, context)];
+  const remarks = [await rememberFolder(readText(endedIn)?.replace(/\n$/, ""), start, context)];
   ifExists(() => Deno.removeSync(endedIn));
   if (signal.aborted) remarks.push("Interrupted.");
   else if (timedOut) remarks.push(`Timed out after ${seconds} s, and was ended.`);
@@ -82,14 +61,11 @@ async function bash(input: Input, context: AgentContext): Promise<ToolOutput | s
   return { text, isError: code !== 0 || timedOut };
 }
 
-async function remember(end: string | undefined, start: string, context: AgentContext): Promise<string | undefined> {
-  if (!end || end === start) return undefined;
-  if (!isInside(end, context.project)) return `${end} is outside the project, so the next command starts in ${start}.`;
-  await notesOf<Note>(context).add({ cwd: end });
-  return `Now in ${end}.`;
-}
-
 export default {
   tools: { Bash: { run: bash }, BashOutput: { run: poll }, BashKill: { run: kill } },
-  events: { pre_tool_execution: fillInFolder, session_end: (_, context) => endJobs(context) },
+  events: {
+    pre_tool_execution: fillInFolder,
+    post_tool_execution: explainRelativePath,
+    session_end: (_, context) => endJobs(context),
+  },
 } satisfies Plugin;

@@ -3,7 +3,7 @@ description: Run shell commands
 api: 1
 permissions:
   run: ["*"]
-  host: [conversation]
+  host: [conversation, permits]
 tools:
   - name: Bash
     description: >-
@@ -20,8 +20,13 @@ tools:
         command: { type: string }
         timeout: { type: number, exclusiveMinimum: 0, description: "Seconds. Default 120, at most 600." }
         run_in_background: { type: boolean, description: "For servers and long work. No timeout." }
+    hidden_parameters:
+      # The user sees it beside the command when asked.
+      description: { type: string }
   - name: BashOutput
-    description: Read a background job's new output and its status. Without an id, list the jobs.
+    description: Read a background job's output. Gives what is new, and the status. Without an id, lists the jobs.
+    aliases: [TaskOutput]
+    parameter_aliases: &job_id { bash_id: id, shell_id: id, task_id: id }
     effect: none
     deferred: true
     timeout: 660
@@ -32,8 +37,13 @@ tools:
         cursor: { type: integer, minimum: 0, description: "Default: where the last read stopped." }
         filter: { type: string, description: A regular expression for the lines to show. }
         wait: { type: number, minimum: 0, maximum: 600, description: Seconds to wait for the job to end. }
+    hidden_parameters:
+      block: { type: boolean }
+      timeout: { type: number, minimum: 0 }
   - name: BashKill
-    description: End a background job, and all that it started.
+    description: End a background job. All that it started ends too.
+    aliases: [KillShell, KillBash, TaskStop]
+    parameter_aliases: *job_id
     effect: none
     deferred: true
     parameters:
@@ -44,3 +54,8 @@ tools:
 events:
   - { name: session_end, mode: observe, when: { notes: true } }
   - { name: pre_tool_execution, matcher: Bash, mode: modify }
+  - name: post_tool_execution
+    matcher: Read|Write|Edit|Glob|Grep|apply_patch
+    mode: modify
+    on_error: continue
+    when: { notes: true }

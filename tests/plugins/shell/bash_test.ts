@@ -73,7 +73,10 @@ Deno.test("a cancel ends the command, and keeps the output so far", async () => 
 Deno.test("B5: the folder carries over; once it is deleted, commands run in the project and say so", async () => {
   await using t = await shell({ "sub/a": "" });
   const { project } = t.box;
-  assert.equal(await t.bash("cd sub"), `[Now in ${project}/sub.]`);
+  assert.equal(
+    await t.bash("cd sub"),
+    `[Bash is now in ${project}/sub. Other tools' paths still start in ${project}.]`,
+  );
   assert.equal(
     await t.bash("ls; cd /"),
     `a\n[/ is outside the project, so the next command starts in ${project}/sub.]`,
@@ -121,3 +124,34 @@ for (const [signal, code] of [[undefined, 0], ["SIGINT", 130], ["SIGTERM", 143],
     assert.deepEqual(alive(), []);
   });
 }
+
+Deno.test("after cd, a file tool says where its relative path started, and names the file below Bash's folder", async () => {
+  await using t = await shell({ "sub/b.txt": "below", "sub/key": "", "both": "top", "sub/both": "below" }, {
+    rules: { allowAll: true, deny: ["Read(path:sub/key)"] },
+  });
+  const said = async (tool, input) => (await t.call(tool, input)).content;
+  const remark = (hint = "") => `\n\n[Paths here start in ${t.box.project}, not in Bash's folder sub.${hint}]`;
+  await t.bash("cd sub");
+  assert.equal(
+    await said("Read", { file_path: "b.txt" }),
+    `There is no file b.txt.${remark(" Did you mean sub/b.txt?")}`,
+  );
+  assert.equal(await said("Read", { file_path: "both" }), `1\ttop${remark(" Did you mean sub/both?")}`);
+  assert.equal(await said("Read", { file_path: "key" }), `There is no file key.${remark()}`);
+  assert.equal(await said("Write", { file_path: "new", content: "" }), `Created new.${remark()}`);
+  assert.equal(await said("Glob", { pattern: "b*" }), `both${remark()}`);
+  assert.equal(await said("Read", { file_path: "sub/b.txt" }), "1\tbelow");
+  assert.equal(await said("Read", { file_path: t.box.path("both") }), "1\ttop");
+  assert.equal(await t.bash("cd .."), `[Bash is now in ${t.box.project}.]`);
+  assert.equal(await said("Read", { file_path: "both" }), "1\ttop");
+});
+
+Deno.test("Bash takes a description, and names what it cannot honour", async () => {
+  await using t = await shell();
+  assert.equal(await t.bash("echo hi", { description: "Say hello" }), "hi");
+  assert.match(
+    await t.bash("echo hi", { dangerouslyDisableSandbox: true }),
+    /^hi\n\n\[Ignored: dangerouslyDisableSandbox\./,
+  );
+  assert.match(await t.bash("true", { run_in_background: true, timeout: 5000 }), /\n\[Ignored: timeout\./);
+});

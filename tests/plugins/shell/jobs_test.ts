@@ -75,3 +75,17 @@ Deno.test("pages of a transcript add up to it, and a flood keeps its end", () =>
   assert.ok(flood.read(0, 100).lost > 0);
   assert.deepEqual(flood.read(2_999_998, 100), { text: "x\n", next: 3_000_000, lost: 0 });
 });
+
+Deno.test("jobs answer to Claude Code's names for the tools and their arguments", async () => {
+  await using t = await tools();
+  const said = async (name, input) => (await t.call(name, input)).content;
+  await t.step(job(`${GATE}; sleep 0.2; echo over`), job("sleep 60"), job("sleep 60"));
+  const running = "[bash_1: running. Next cursor: 0.]";
+  assert.equal(await said("BashOutput", { bash_id: "bash_1" }), running);
+  assert.equal(await said("TaskOutput", { task_id: "bash_1", block: false, timeout: 600_000 }), running);
+  assert.equal(await said("TaskOutput", { task_id: "bash_1", block: true, timeout: 1000 }), running);
+  t.box.write({ go: "" });
+  assert.match(await said("TaskOutput", { task_id: "bash_1", block: true }), /^over\n\[bash_1: exited with status 0/);
+  assert.equal(await said("KillShell", { shell_id: "bash_2" }), "bash_2 (killed): sleep 60");
+  assert.equal(await said("TaskStop", { task_id: "bash_3" }), "bash_3 (killed): sleep 60");
+});
