@@ -31,10 +31,15 @@ export interface WalkOptions {
   project: string;
   /** Whether a folder is worth entering. */
   enter?(path: string): boolean;
+  /** Is told of each file or folder that an ignore file leaves out. */
+  onIgnored?(path: string, entry: Deno.DirEntry): void;
 }
 
 /** The files below `root`, in order of their paths. `.git`, ignored files and what lies behind links are left out. */
-export function walk(root: string, { project, enter }: WalkOptions): Generator<{ path: string; isLink: boolean }> {
+export function walk(
+  root: string,
+  { project, enter, onIgnored }: WalkOptions,
+): Generator<{ path: string; isLink: boolean }> {
   const above = ancestors(root).slice(1, ancestors(root).indexOf(project) + 1).reverse();
   const inherited = above.flatMap((folder) => filterOf(folder, IGNORE_FILES));
   return visit(root, isIgnored(inherited, root, true) ? [] : inherited);
@@ -50,10 +55,12 @@ export function walk(root: string, { project, enter }: WalkOptions): Generator<{
       if (folder === root) throw error;
       return;
     }
-    for (const { name, isDirectory, isFile, isSymlink } of entries) {
+    for (const entry of entries) {
+      const { name, isDirectory, isFile, isSymlink } = entry;
       const path = `${folder === "/" ? "" : folder}/${name}`;
-      if (name === ".git" || isIgnored(filters, path, isDirectory)) continue;
-      if (isDirectory && enter?.(path) !== false) yield* visit(path, filters);
+      if (name === ".git") continue;
+      if (isIgnored(filters, path, isDirectory)) onIgnored?.(path, entry);
+      else if (isDirectory && enter?.(path) !== false) yield* visit(path, filters);
       else if (isFile || isSymlink) yield { path, isLink: isSymlink };
     }
   }

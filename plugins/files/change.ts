@@ -2,21 +2,25 @@
 import type { AgentContext, ToolOutput } from "jig";
 import { unifiedDiff } from "../_kit/diff.ts";
 import { JigError } from "../_kit/error.ts";
-import { followLinks, stat, writeAtomic } from "../_kit/file.ts";
+import { followLinks, writeAtomic } from "../_kit/file.ts";
 import { limiter } from "../_kit/limiter.ts";
 import { locate, shorten } from "../_kit/path.ts";
 import { count, sha256 } from "../_kit/text.ts";
-import { markSeen, MAX_FILE_BYTES, mustBeFresh } from "./seen.ts";
-import { inStyleOf, type Replacement, splice } from "./splice.ts";
+import { type EditInput, replacementsOf } from "./edits.ts";
+import { load, type Loaded } from "./load.ts";
+import { markSeen } from "./seen.ts";
+import { suggestPath } from "./similar_path.ts";
+import { inStyleOf, spliceAll } from "./splice.ts";
 
 /** A longer diff is shown for approval, but not stored with the session. */
 const MAX_STORED_DIFF = 256 * 1024;
 
 export type WriteInput = { file_path: string; content: string };
-export type EditInput = { file_path: string } & Replacement;
 
-/** Gets the file's text, or `undefined` if there is no such file. */
-type Planner<Input> = (input: Input, before: string | undefined) => { text: string; summary: string };
+type Planned = { text: string; summary: string };
+
+/** Gets the file, or `undefined` if there is no such file. */
+type Planner<Input> = (input: Input, before: Loaded | undefined, context: AgentContext) => Planned | Promise<Planned>;
 
 interface ChangeTool<Input> {
   run(input: Input, context: AgentContext): Promise<ToolOutput>;
@@ -29,25 +33,6 @@ const shown = new Map<string, { callId: string | undefined; hash: string }>();
 /** Several agents may change one file, and none may write between another's reading and writing. */
 const oneAtATime = limiter(1);
 
-async function load(path: string, name: string, context: AgentContext): Promise<string | undefined> {
-  const info = stat(path);
-  if (!info) return undefined;
-  if (!info.isFile) throw new JigError("tool", `${name} is not a regular file.`);
-  if (info.size > MAX_FILE_BYTES) {
-    throw new JigError("tool", `${name} is over 32 MiB, too large to change with this tool.`);
-  }
-  // Whether an edit matches would give the content away.
-  const [reading] = await context.permits("Read", [{ file_path: name }]);
-  if (reading.decision === "deny") throw new JigError("refused", `Changing a file means reading it. ${reading.reason}`);
-  const bytes = Deno.readFileSync(path);
-  await mustBeFresh(path, bytes, context);
-  try {
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
-  } catch {
-    throw new JigError("tool", `${name} is not UTF-8 text, so it was left alone: saving it would damage other bytes.`);
-  }
-}
-
 function changeTool<Input extends { file_path: string }>(planner: Planner<Input>): ChangeTool<Input> {
   async function plan(
     input: Input,
@@ -55,8 +40,9 @@ function changeTool<Input extends { file_path: string }>(planner: Planner<Input>
   ): Promise<{ path: string; text: string; summary: string; diff: string }> {
     const path = followLinks(locate(input.file_path, context));
     const before = await load(path, input.file_path, context);
-    const { text, summary } = planner(input, before);
-    return { path, text, summary, diff: unifiedDiff(shorten(path, context.project).replace(/^\//, ""), before, text) };
+    const { text, summary } = await planner(input, before, context);
+    const diff = unifiedDiff(shorten(path, context.project).replace(/^\//, ""), before?.text, text);
+    return { path, text, summary, diff };
   }
   return {
     async preview(input, context) {
@@ -82,12 +68,17 @@ function changeTool<Input extends { file_path: string }>(planner: Planner<Input>
 }
 
 export const write: ChangeTool<WriteInput> = changeTool(({ file_path, content }, before) => ({
-  text: inStyleOf(before ?? "", content),
-  summary: `${before === undefined ? "Created" : "Replaced"} ${file_path}.`,
+  text: inStyleOf(before?.text ?? "", content),
+  summary: `${before ? "Replaced" : "Created"} ${file_path}.`,
 }));
 
-export const edit: ChangeTool<EditInput> = changeTool((input, before) => {
-  if (before === undefined) throw new JigError("tool", `There is no file ${input.file_path}. Write creates one.`);
-  const { text, times } = splice(before, input);
-  return { text, summary: `Edited ${input.file_path}${times > 1 ? ` in ${count(times, "place")}` : ""}.` };
+export const edit: ChangeTool<EditInput> = changeTool(async (input, before, context) => {
+  const { file_path: name } = input;
+  const { replacements, ignored } = replacementsOf(input);
+  if (!before) {
+    throw new JigError("tool", `There is no file ${name}.${await suggestPath(name, context) || " Write creates one."}`);
+  }
+  const { text, times } = spliceAll(before.text, replacements, before);
+  const note = ignored.length ? `\n\n[Ignored in edits: ${ignored.join(", ")}.]` : "";
+  return { text, summary: `Edited ${name}${times > 1 ? ` in ${count(times, "place")}` : ""}.${note}` };
 });

@@ -1,40 +1,67 @@
 // The files that Glob and Grep look at, and which of them the model may be told about.
 import type { AgentContext } from "jig";
-import { Minimatch } from "minimatch";
 import { JigError } from "../_kit/error.ts";
 import { followLinks, stat } from "../_kit/file.ts";
-import { basename, isInside, locate, shorten } from "../_kit/path.ts";
+import { isInside, locate, shorten } from "../_kit/path.ts";
 import { walk } from "../_kit/walk.ts";
+import { compilePatterns } from "./pattern.ts";
+import { suggestPath } from "./similar_path.ts";
 
 const MAX_FILES = 500_000;
 
-/** `pattern` is relative to the folder. With `anyDepth`, one without a slash matches a file's name wherever it is. */
-export function findFiles(
+export interface Found {
+  files: { path: string; isLink: boolean }[];
+  /** The folders that fit the patterns. */
+  folders: string[];
+  /** What ignore files left out: files that fit the patterns, and folders that could hold some. */
+  ignored: { path: string; isFolder: boolean }[];
+  /** Whether a file fits the patterns. */
+  matches(path: string): boolean;
+  /** Whether a file below a folder could. */
+  reaches(folder: string): boolean;
+}
+
+/** `patterns` are relative to the folder. With `anyDepth`, one without a slash matches a file's name wherever it is. */
+export async function findFiles(
   folder: string,
-  pattern: string | undefined,
-  anyDepth: boolean,
+  patterns: string[],
+  options: { anyDepth: boolean },
   context: AgentContext,
-): { path: string; isLink: boolean }[] {
+): Promise<Found> {
   const root = locate(folder, context);
   const info = stat(root);
-  if (!info) throw new JigError("tool", `There is no file or folder ${folder}.`);
-  if (!info.isDirectory) return info.isFile ? [{ path: root, isLink: false }] : [];
-  const relative = shorten(pattern ?? "**", root).replace(/^\.\//, "");
-  if (/^(\/|~\/|\.\.\/)/.test(relative)) {
+  if (!info) {
+    const hint = folder.includes("*") ? " path takes no wildcards." : await suggestPath(folder, context);
+    throw new JigError("tool", `There is no file or folder ${folder}.${hint}`);
+  }
+  const relative = patterns.map((pattern) => shorten(pattern, root).replace(/^\.\//, ""));
+  const pattern = compilePatterns(relative, options);
+  const found: Found = {
+    files: info.isFile ? [{ path: root, isLink: false }] : [],
+    folders: [],
+    ignored: [],
+    matches: (path) => pattern.matches(shorten(path, root)),
+    reaches: (path) => pattern.reaches(shorten(path, root)),
+  };
+  if (!info.isDirectory) return found;
+  if (relative.some((pattern) => /^(\/|~\/|\.\.\/)/.test(pattern))) {
     throw new JigError("tool", "The pattern leads out of the folder. Give that folder as path.");
   }
-  const byName = anyDepth && !relative.includes("/");
-  const matcher = new Minimatch(relative, { dot: true, nocomment: true, braceExpandMax: 1000 });
-  const enter = (path: string): boolean => byName || matcher.negate || matcher.match(shorten(path, root), true);
-  const files = [];
+  const onIgnored = (path: string, { isDirectory: isFolder, isFile }: Deno.DirEntry): void => {
+    if (isFolder ? found.reaches(path) : isFile && found.matches(path)) found.ignored.push({ path, isFolder });
+  };
+  const enter = (path: string): boolean => {
+    if (pattern.matches(`${shorten(path, root)}/`)) found.folders.push(path);
+    return found.reaches(path);
+  };
   let seen = 0;
-  for (const file of walk(root, { project: context.project, enter })) {
+  for (const file of walk(root, { project: context.project, enter, onIgnored })) {
     if (++seen > MAX_FILES) {
       throw new JigError("tool", `${folder} holds over ${MAX_FILES} files. Search a smaller folder.`);
     }
-    if (!pattern || matcher.match(byName ? basename(file.path) : shorten(file.path, root))) files.push(file);
+    if (found.matches(file.path)) found.files.push(file);
   }
-  return files;
+  return found;
 }
 
 /**
@@ -48,4 +75,8 @@ export async function readable(paths: string[], folder: string, context: AgentCo
     const { decision, rules } = verdicts[i];
     return decision === "allow" || (decision === "ask" && rules !== undefined && isInside(followLinks(path), root));
   });
+}
+
+export async function isReadable(path: string, folder: string, context: AgentContext): Promise<boolean> {
+  return (await readable([path], folder, context)).length > 0;
 }

@@ -1,8 +1,10 @@
 import type { AgentContext } from "jig";
 import { shorten } from "../_kit/path.ts";
 import { findFiles, readable } from "./find.ts";
+import { ignoredRemark } from "./ignored.ts";
 
 const MAX_LISTED = 500;
+const MAX_FOLDERS = 50;
 
 export interface GlobInput {
   pattern: string;
@@ -10,15 +12,25 @@ export interface GlobInput {
 }
 
 export async function glob({ pattern, path: folder = "." }: GlobInput, context: AgentContext): Promise<string> {
-  const found = findFiles(folder, pattern, false, context).map(({ path }) => path);
+  const found = await findFiles(folder, pattern ? [pattern] : [], { anyDepth: false }, context);
+  const paths = found.files.map(({ path }) => path);
   const listed: string[] = [];
-  while (found.length && listed.length <= MAX_LISTED) {
-    listed.push(...await readable(found.splice(0, MAX_LISTED), folder, context));
+  while (paths.length && listed.length <= MAX_LISTED) {
+    listed.push(...await readable(paths.splice(0, MAX_LISTED), folder, context));
   }
   const lines = listed.slice(0, MAX_LISTED).map((path) => shorten(path, context.cwd));
   if (listed.length > MAX_LISTED) {
     lines.push(`[Only the first ${MAX_LISTED} are shown. Narrow the pattern or the path.]`);
   }
-  return lines.join("\n") ||
-    `No files match.${pattern.includes("/") ? "" : ` To search subfolders too, use **/${pattern}.`}`;
+  // A pattern that reaches every file below shows the folders in their paths.
+  const folders = /\*\*(\/\*)?$/.test(pattern)
+    ? []
+    : await readable(found.folders.slice(0, MAX_FOLDERS), folder, context);
+  if (folders.length) {
+    const more = found.folders.length > MAX_FOLDERS ? ", and more" : "";
+    lines.push(`[Folders that match: ${folders.map((path) => `${shorten(path, context.cwd)}/`).join(", ")}${more}]`);
+  }
+  if (lines.length) return lines.join("\n");
+  const deeper = pattern.includes("/") ? "" : ` To search subfolders too, use **/${pattern}.`;
+  return `No files match.${deeper}${await ignoredRemark(found, folder, () => true, context)}`;
 }

@@ -2,31 +2,42 @@
 import type { AgentContext } from "jig";
 import { JigError, messageOf } from "../_kit/error.ts";
 import { shorten } from "../_kit/path.ts";
-import { binaryType } from "../_kit/sniff.ts";
-import { findFiles, readable } from "./find.ts";
-import { chunksOf, clip, linesOf } from "./lines.ts";
+import { fileType } from "./file_types.ts";
+import { findFiles, isReadable } from "./find.ts";
+import { ignoredRemark } from "./ignored.ts";
+import { splitPatterns } from "./pattern.ts";
 import { narrow } from "./ripgrep.ts";
+import { type Search, searchFile } from "./search.ts";
+import { MAX_FILE_BYTES } from "./seen.ts";
 
 const DEFAULT_LIMIT = 200;
 const MAX_LIMIT = 2000;
-const SHOWN_LENGTH = 500;
-/** How much of one line is searched. */
-const SEARCHED_LENGTH = 1024 * 1024;
+/** How much of the ignored files is searched after the others gave nothing. */
+const IGNORED_BYTES = 16 * 1024 * 1024;
 
 export interface GrepInput {
   pattern: string;
   path?: string;
   glob?: string;
-  output_mode?: "content" | "files_with_matches" | "count";
+  type?: string;
+  output_mode?: Search["mode"];
   ignore_case?: boolean;
+  literal?: boolean;
+  multiline?: boolean;
   context?: number;
+  "-A"?: number;
+  "-B"?: number;
+  "-n"?: boolean;
+  "-o"?: boolean;
+  /** 0 stands for as many as a result can hold. */
   head_limit?: number;
   offset?: number;
 }
 
-function compile({ pattern, ignore_case }: GrepInput): RegExp {
-  const source = pattern.replace(/^\(\?i\)/, "");
-  const flags = ignore_case || source !== pattern ? "is" : "s";
+function compile({ pattern, ignore_case, literal }: GrepInput): RegExp {
+  const inline = !literal && pattern.startsWith("(?i)");
+  const source = literal ? pattern.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&") : pattern.slice(inline ? 4 : 0);
+  const flags = ignore_case || inline ? "is" : "s";
   try {
     return new RegExp(source, `${flags}u`);
   } catch {
@@ -34,58 +45,47 @@ function compile({ pattern, ignore_case }: GrepInput): RegExp {
     try {
       return new RegExp(source, flags);
     } catch (error) {
-      throw new JigError("tool", messageOf(error));
+      throw new JigError("tool", `${messageOf(error)}. To search for plain text, pass literal: true.`);
     }
   }
 }
 
-/** The result lines of one file. A match and the lines around it are one entry. */
-function* search(path: string, name: string, regex: RegExp, input: GrepInput): Generator<string> {
-  const { output_mode: mode = "content", context: around = 0 } = input;
-  const text = function* (): Generator<Uint8Array> {
-    let first = true;
-    for (const chunk of chunksOf(path)) {
-      if (first && binaryType(chunk)) return;
-      first = false;
-      yield chunk;
-    }
+function searchOf(input: GrepInput): Search {
+  return {
+    regex: compile(input),
+    mode: input.output_mode ?? "content",
+    before: input["-B"] ?? input.context ?? 0,
+    after: input["-A"] ?? input.context ?? 0,
+    lineNumbers: input["-n"] ?? true,
+    onlyMatching: input["-o"] ?? false,
+    multiline: input.multiline ?? false,
   };
-  let entry: string[] = [], before: string[] = [];
-  let number = 0, matches = 0, after = 0;
-  for (const line of linesOf(text(), SEARCHED_LENGTH)) {
-    number++;
-    if (regex.test(line)) {
-      matches++;
-      if (mode === "files_with_matches") return yield name;
-      if (mode === "count") continue;
-      if (entry.length) yield entry.join("\n");
-      entry = [...before, `${name}:${number}:${clip(line, SHOWN_LENGTH)}`];
-      before = [];
-      after = around;
-    } else if (around) {
-      (after-- > 0 ? entry : before).push(`${name}-${number}-${clip(line, SHOWN_LENGTH)}`);
-      if (before.length > around) before.shift();
-    }
-  }
-  if (entry.length) yield entry.join("\n");
-  if (mode === "count" && matches) yield `${name}:${matches}`;
 }
 
 export async function grep(input: GrepInput, context: AgentContext): Promise<string> {
-  const { path: folder = ".", offset = 0 } = input;
-  const limit = Math.min(input.head_limit ?? DEFAULT_LIMIT, MAX_LIMIT);
-  const regex = compile(input);
-  const files = findFiles(folder, input.glob, true, context).filter(({ isLink }) => !isLink).map(({ path }) => path);
-  const entries: string[] = [];
-  let skipped = 0;
-  for await (const path of narrow(files, regex, context)) {
+  const { path: folder = ".", offset = 0, head_limit = DEFAULT_LIMIT } = input;
+  const limit = Math.min(head_limit || MAX_LIMIT, MAX_LIMIT);
+  const search = searchOf(input), type = fileType(input.type);
+  const found = await findFiles(folder, splitPatterns(input.glob ?? ""), { anyDepth: true }, context);
+  const files = found.files.filter(({ path, isLink }) => !isLink && type.matches(path)).map(({ path }) => path);
+  const entries: string[] = [], remarks: string[] = [];
+  let total = 0;
+  for await (const path of narrow(files, search.regex, context)) {
+    const name = shorten(path, context.cwd);
     let allowed = false;
     try {
-      for (const entry of search(path, shorten(path, context.cwd), regex, input)) {
-        if (!(allowed ||= (await readable([path], folder, context)).length > 0)) break;
-        if (skipped++ < offset) continue;
+      if (search.multiline && Deno.statSync(path).size > MAX_FILE_BYTES) {
+        if (await isReadable(path, folder, context)) {
+          remarks.push(`[${name} is over 32 MiB, too large to search with multiline.]`);
+        }
+        continue;
+      }
+      for (const entry of searchFile(path, name, search)) {
+        if (!(allowed ||= await isReadable(path, folder, context))) break;
+        if (total++ < offset) continue;
         if (entries.length === limit) {
-          return `${entries.join("\n")}\n[There is more. Narrow the search, or pass offset ${offset + limit}.]`;
+          const more = `[There is more. Narrow the search, or pass offset ${offset + limit}.]`;
+          return [...entries, ...remarks, more].join("\n");
         }
         entries.push(entry);
       }
@@ -93,5 +93,25 @@ export async function grep(input: GrepInput, context: AgentContext): Promise<str
       if (!(error instanceof Deno.errors.NotFound || error instanceof Deno.errors.PermissionDenied)) throw error;
     }
   }
-  return entries.join("\n") || "No matches.";
+  if (total && !entries.length) entries.push(`The matches end before offset ${offset}: there are ${total}.`);
+  if (total) return [...entries, ...remarks].join("\n");
+
+  if (type.remark) remarks.push(type.remark);
+  if (!search.multiline && /(?<!\\)\\n/.test(search.regex.source)) {
+    remarks.push("[Lines are searched one at a time. To match across them, pass multiline: true.]");
+  }
+  const test = boundedTest(search);
+  const ignored = await ignoredRemark(found, folder, (path) => type.matches(path) && test(path), context);
+  return ["No matches.", ...remarks].join("\n") + ignored;
+}
+
+/** Makes a function that says whether a file matches, or `undefined` for one that would take it past its bytes. */
+function boundedTest(search: Search): (path: string) => boolean | undefined {
+  let left = IGNORED_BYTES;
+  return (path) => {
+    const { size } = Deno.statSync(path);
+    if (size > left) return undefined;
+    left -= size;
+    return searchFile(path, path, { ...search, mode: "files_with_matches" }).toArray().length > 0;
+  };
 }

@@ -1,9 +1,11 @@
 import type { Plugin } from "jig";
 import { read } from "./read.ts";
 import { staleNotice } from "./seen.ts";
-import type { EditInput, WriteInput } from "./change.ts";
+import type { WriteInput } from "./change.ts";
+import type { EditInput } from "./edits.ts";
 import type { GlobInput } from "./glob.ts";
 import type { GrepInput } from "./grep.ts";
+import type { PatchInput } from "./patch/apply.ts";
 
 // Reading is the commonest call, and needs none of the packages that the others load.
 const change = () => import("./change.ts");
@@ -18,6 +20,9 @@ export default {
     Edit: {
       run: async (input: EditInput, context) => (await change()).edit.run(input, context),
       preview: async (input: EditInput, context) => (await change()).edit.preview(input, context),
+    },
+    apply_patch: {
+      run: async (input: PatchInput, context) => (await import("./patch/apply.ts")).applyPatch(input, context),
     },
     Glob: { run: async (input: GlobInput, context) => (await import("./glob.ts")).glob(input, context) },
     Grep: { run: async (input: GrepInput, context) => (await import("./grep.ts")).grep(input, context) },

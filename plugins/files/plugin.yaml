@@ -5,10 +5,11 @@ permissions:
   read: ["/"]
   write: ["/"]
   run: [rg]
-  host: [permits]
+  host: [permits, tools]
 tools:
   - name: Read
     description: Read a text file, with line numbers, or look at an image. Long files come in parts.
+    parameter_aliases: { path: file_path }
     effect: read
     subject: { path: file_path }
     parameters:
@@ -20,6 +21,7 @@ tools:
         limit: { type: integer, minimum: 1, description: Number of lines }
   - name: Write
     description: Create a file or replace all of it. Missing folders are made.
+    parameter_aliases: { path: file_path }
     effect: write
     subject: { path: file_path }
     parameters:
@@ -32,18 +34,58 @@ tools:
     description: >-
       Replace exact text in a file. old_string must occur once, unless replace_all is set.
       Copy it without the line numbers that Read adds.
+    aliases: [MultiEdit]
+    parameter_aliases: { path: file_path, oldText: old_string, newText: new_string }
     effect: write
     subject: { path: file_path }
     parameters:
       type: object
-      required: [file_path, old_string, new_string]
+      required: [file_path]
       properties:
         file_path: { type: string }
         old_string: { type: string }
         new_string: { type: string }
         replace_all: { type: boolean }
+        edits:
+          type: array
+          description: Several at once, in order; all or none
+          items:
+            type: object
+            properties:
+              old_string: { type: string }
+              new_string: { type: string }
+              replace_all: { type: boolean }
+  - name: apply_patch
+    description: |-
+      Change files with one patch:
+      *** Begin Patch
+      *** Add File: path
+      +line
+      *** Delete File: path
+      *** Update File: path
+      *** Move to: path (optional)
+      @@ a line above (optional)
+       context
+      -old
+      +new
+      *** End Patch
+      If a hunk does not fit, nothing changes.
+    # Not gpt-35-turbo, nor a size such as gpt-13b.
+    models: '(?i:gpt-?([5-9]|[12]\d)(?![\db])|gpt-oss|codex)'
+    aliases: [applypatch]
+    parameter_aliases: { patch: input }
+    # Each of its calls is judged, and may wait for the user.
+    effect: none
+    delegates: true
+    timeout: 86400
+    parameters:
+      type: object
+      required: [input]
+      properties:
+        input: { type: string }
   - name: Glob
     description: List the files that match a pattern such as src/**/*.ts. Ignored files are left out.
+    aliases: [find]
     effect: read
     subject: { path: path }
     parameters:
@@ -54,6 +96,7 @@ tools:
         path: { type: string, description: Folder to search }
   - name: Grep
     description: Search files line by line for a JavaScript regular expression. Ignored files are left out.
+    parameter_aliases: { "-i": ignore_case, ignoreCase: ignore_case, "-C": context, limit: head_limit }
     effect: read
     subject: { path: path }
     timeout: 60
@@ -64,10 +107,18 @@ tools:
         pattern: { type: string }
         path: { type: string, description: File or folder to search }
         glob: { type: string, description: "Only such files, as in *.ts" }
-        output_mode: { enum: [content, files_with_matches, count] }
+        output_mode: { type: string, enum: [content, files_with_matches, count] }
         ignore_case: { type: boolean }
-        context: { type: integer, minimum: 0, maximum: 50, description: Lines around each match }
-        head_limit: { type: integer, minimum: 1, description: Default 200 }
+        context: { type: integer, minimum: 0, maximum: 1000, description: Lines around each match }
+        head_limit: { type: integer, minimum: 0, description: Default 200 }
         offset: { type: integer, minimum: 0 }
+    hidden_parameters:
+      "-A": { type: integer, minimum: 0, maximum: 1000 }
+      "-B": { type: integer, minimum: 0, maximum: 1000 }
+      "-n": { type: boolean }
+      "-o": { type: boolean }
+      type: { type: string }
+      multiline: { type: boolean }
+      literal: { type: boolean }
 events:
   - { name: turn_start, mode: modify, when: { notes: true } }

@@ -6,6 +6,7 @@ import { binaryType, MAX_IMAGE_BYTES } from "../_kit/sniff.ts";
 import { byteLength, count } from "../_kit/text.ts";
 import { chunksOf, clip, linesOf } from "./lines.ts";
 import { markSeen, MAX_FILE_BYTES } from "./seen.ts";
+import { suggestPath } from "./similar_path.ts";
 
 /** Just under the host's cap on a result, so that a page ends with a whole line and says where the next begins. */
 const PAGE_BYTES = 48 * 1024;
@@ -24,7 +25,7 @@ export async function read(
 ): Promise<ToolOutput> {
   const path = followLinks(locate(name, context));
   const info = stat(path);
-  if (!info) throw new JigError("tool", `There is no file ${name}.`);
+  if (!info) throw new JigError("tool", `There is no file ${name}.${await suggestPath(name, context)}`);
   if (info.isDirectory) throw new JigError("tool", `${name} is a folder. Glob lists its files.`);
   if (!info.isFile) throw new JigError("tool", `${name} is a device, pipe or socket, not a file.`);
 

@@ -1,7 +1,10 @@
 // Replaces text in a file's content, and leaves every other byte as it was.
-import { JigError } from "../_kit/error.ts";
+import { JigError, messageOf } from "../_kit/error.ts";
+import { describeNearest, lineAt } from "./nearest.ts";
 
-const BOM = "\ufeff";
+export const BOM = "\ufeff";
+/** How many places of an ambiguous text are looked for and listed. */
+const MAX_LISTED = 10;
 
 export interface Replacement {
   old_string: string;
@@ -9,14 +12,31 @@ export interface Replacement {
   replace_all?: boolean;
 }
 
-function unix(text: string): string {
+interface Spliced {
+  text: string;
+  times: number;
+}
+
+interface SpliceOptions {
+  /** Whether an error may show what the file holds. Default `false`. */
+  mayQuote?: boolean;
+  /** The line ending for a text that has none. Default LF. */
+  ending?: string;
+}
+
+export function unix(text: string): string {
   return text.replaceAll("\r\n", "\n");
 }
 
-/** The ending of the line that `at` is on, else of the line before it. */
-function endingAt(text: string, at: number): string {
-  const next = text.indexOf("\n", at);
-  return text[(next < 0 ? text.lastIndexOf("\n") : next) - 1] === "\r" ? "\r\n" : "\n";
+/** Makes a function from rising positions in `text` to the ending of their line, else of the line before it. */
+function endingsIn(text: string, fallback = "\n"): (position: number) => string {
+  const last = text.lastIndexOf("\n");
+  if (last < 0) return () => fallback;
+  let next = -1;
+  return (position) => {
+    if (next < position) next = position > last ? last : text.indexOf("\n", position);
+    return text[next - 1] === "\r" ? "\r\n" : "\n";
+  };
 }
 
 /** Makes a function from rising positions in `unix(text)` to positions in `text`. */
@@ -28,42 +48,70 @@ function positionsIn(text: string): (position: number) => number {
   };
 }
 
+function findStarts(haystack: string, needle: string, all: boolean, { mayQuote }: SpliceOptions): number[] {
+  const starts: number[] = [];
+  // Matches that overlap are just as ambiguous.
+  const stride = all ? needle.length : 1;
+  for (let at = haystack.indexOf(needle); at >= 0; at = haystack.indexOf(needle, at + stride)) {
+    if (starts.push(at) > MAX_LISTED && !all) break;
+  }
+  if (!starts.length) {
+    const hint = mayQuote ? describeNearest(haystack.replace(/^\ufeff/, ""), needle) : "Read it, and copy the text.";
+    throw new JigError("tool", `old_string was not found in the file. ${hint}`);
+  }
+  if (starts.length === 1 || all) return starts;
+  const lines = [...new Set(starts.slice(0, MAX_LISTED).map((start) => lineAt(haystack, start)))];
+  const times = starts.length > MAX_LISTED ? `over ${MAX_LISTED} times, first` : `${starts.length} times,`;
+  const where = `${lines.length > 1 ? "lines" : "line"} ${lines.join(", ")}`;
+  throw new JigError("tool", `old_string occurs ${times} on ${where}. Add text around it, or set replace_all.`);
+}
+
 /** Line endings and a byte-order mark play no part in matching. New lines get the ending of the lines they replace. */
 export function splice(
   text: string,
-  { old_string, new_string, replace_all }: Replacement,
-): { text: string; times: number } {
+  { old_string, new_string, replace_all = false }: Replacement,
+  options: SpliceOptions = {},
+): Spliced {
   const strip = (part: string): string => unix(text.startsWith(BOM) && part.startsWith(BOM) ? part.slice(1) : part);
-  const [haystack, needle, fresh] = [unix(text), strip(old_string), strip(new_string)];
+  const [needle, fresh] = [strip(old_string), strip(new_string)];
   if (!needle) {
     throw new JigError("tool", "old_string is empty. Give the text to replace, or use Write for a new file.");
   }
   if (needle === fresh) throw new JigError("tool", "old_string and new_string are the same.");
   if (!needle.isWellFormed()) throw new JigError("tool", "old_string holds half a character.");
+  const starts = findStarts(unix(text), needle, replace_all, options);
 
-  const starts: number[] = [];
-  // Matches that overlap are just as ambiguous.
-  const stride = replace_all ? needle.length : 1;
-  for (let at = haystack.indexOf(needle); at >= 0; at = haystack.indexOf(needle, at + stride)) starts.push(at);
-  if (!starts.length) {
-    const squeeze = (part: string): string => part.replace(/\s+/g, "");
-    const hint = squeeze(haystack).includes(squeeze(needle))
-      ? " It is there with other white space: copy it exactly."
-      : "";
-    throw new JigError("tool", `old_string was not found in the file.${hint}`);
-  }
-  if (starts.length > 1 && !replace_all) {
-    throw new JigError("tool", `old_string occurs ${starts.length} times. Add lines around it, or set replace_all.`);
-  }
+  // What both texts start and end with is only there to find the place, so its line endings stay.
+  const shorter = Math.min(needle.length, fresh.length);
+  let head = 0, tail = 0;
+  while (head < shorter && needle[head] === fresh[head]) head++;
+  while (head + tail < shorter && needle.at(-1 - tail) === fresh.at(-1 - tail)) tail++;
+  const inserted = fresh.slice(head, fresh.length - tail);
 
-  const locate = positionsIn(text);
+  const locate = positionsIn(text), endingAt = endingsIn(text, options.ending);
   let result = "", done = 0;
   for (const start of starts) {
-    const from = locate(start);
-    result += text.slice(done, from) + (fresh.includes("\n") ? fresh.replaceAll("\n", endingAt(text, from)) : fresh);
-    done = locate(start + needle.length);
+    const from = locate(start + head);
+    result += text.slice(done, from) + inserted.replaceAll("\n", endingAt(from));
+    done = locate(start + needle.length - tail);
   }
   return { text: result + text.slice(done), times: starts.length };
+}
+
+/** Each replacement sees the result of those before it. */
+export function spliceAll(before: string, replacements: Replacement[], options: SpliceOptions = {}): Spliced {
+  const ending = endingsIn(before)(0);
+  return replacements.reduce((done, replacement, i) => {
+    try {
+      const { text, times } = splice(done.text, replacement, { ...options, ending });
+      return { text, times: done.times + times };
+    } catch (error) {
+      if (replacements.length === 1) throw error;
+      const state = i ? "With the edits before it made, " : "";
+      const which = `Edit ${i + 1} of ${replacements.length} failed, so the file is unchanged.`;
+      throw new JigError("tool", `${which} ${state}${messageOf(error)}`);
+    }
+  }, { text: before, times: 0 });
 }
 
 /** `content` with the byte-order mark of the text that it replaces and, if all of its lines end in CRLF, that ending. */

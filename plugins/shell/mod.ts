@@ -52,6 +52,8 @@ async function bash(input: Input, context: AgentContext): Promise<ToolOutput | s
 
   const remarks = [await rememberFolder(readText(endedIn)?.replace(/\n$/, ""), start, context)];
   ifExists(() => Deno.removeSync(endedIn));
+  // Codex has it as a command too, so GPT models try that.
+  if (code === 127 && /\bapply_patch\s+<</.test(input.command)) remarks.push("apply_patch is a tool, not a command.");
   if (signal.aborted) remarks.push("Interrupted.");
   else if (timedOut) remarks.push(`Timed out after ${seconds} s, and was ended.`);
   else if (code !== 0) remarks.push(`Exit status ${code}.`);

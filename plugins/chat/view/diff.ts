@@ -1,10 +1,21 @@
 import { safe, wrap } from "./text.ts";
 import type { Look } from "./theme.ts";
 
+/** Starts the line that stands for a file's headers. */
+const FILE = "=";
+
+/** The lines without the headers, of which a diff of several files keeps the names. */
+function bodyOf(diff: string): string[] {
+  const headers = /^--- .*\n\+\+\+ (?:b\/)?(.*)\n(?=@@)/gm;
+  const text = (diff.match(headers)?.length ?? 0) > 1
+    ? diff.replace(headers, `${FILE}$1\n`)
+    : diff.slice(Math.max(0, diff.search(/^@@/m)));
+  return text.replace(/\n$/, "").split("\n");
+}
+
 /** A unified diff of one file, with line numbers. Of its lines, only the first `most` are laid out. */
 export function diffLines(diff: string, { theme, columns }: Look, most = Infinity): string[] {
-  const all = diff.replace(/\n$/, "").split("\n");
-  const body = all.slice(Math.max(0, all.findIndex((line) => line.startsWith("@@"))));
+  const body = bodyOf(diff);
   const last = [...diff.matchAll(/^@@ -(\d+)(?:,\d+)? \+(\d+)/gm)].at(-1) ?? [];
   const digits = `${Math.max(Number(last[1] ?? 0), Number(last[2] ?? 0)) + body.length}`.length;
   let before = 1, after = 1;
@@ -12,9 +23,10 @@ export function diffLines(diff: string, { theme, columns }: Look, most = Infinit
     const hunk = /^@@ -(\d+)(?:,\d+)? \+(\d+)/.exec(line);
     if (hunk) {
       [before, after] = [Number(hunk[1]), Number(hunk[2])];
-      return i ? theme.muted("⋮".padStart(digits)) : [];
+      return i && body[i - 1][0] !== FILE ? theme.muted("⋮".padStart(digits)) : [];
     }
     const sign = line[0];
+    if (sign === FILE) return wrap(safe(line.slice(1)), columns, "", theme.bold);
     if (sign === "\\") return wrap(safe(line), columns, " ".repeat(digits + 1), theme.muted);
     const number = sign === "-" ? before : after;
     if (sign !== "+") before++;
@@ -26,7 +38,7 @@ export function diffLines(diff: string, { theme, columns }: Look, most = Infinit
 }
 
 export function diffSize(diff: string): { added: number; removed: number; lines: number } {
-  const lines = diff.slice(Math.max(0, diff.search(/^@@/m))).trimEnd().split("\n").slice(1);
+  const lines = bodyOf(diff).slice(1);
   const counted = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;
   return { added: counted("+"), removed: counted("-"), lines: lines.length };
 }

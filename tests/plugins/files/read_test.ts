@@ -44,3 +44,20 @@ Deno.test("O3: a binary file gives its type and size, an image is seen, and a pi
   assert.deepEqual(image.images, [{ mediaType: "image/png", data: PNG.toBase64() }]);
   assert.match(pipe.content, /not a file/);
 });
+
+Deno.test("a missing file's likely name is given, unless Read is denied it", async () => {
+  const files = { "Shot 9.15\u202fAM.txt": "seen", "Docs/README.md": "seen", "it\u2019s": "" };
+  await using t = await tools(files, { rules: { allowAll: true, deny: ["Read(path:it\u2019s)"] } });
+  const said = async (file_path) => (await t.call("Read", { file_path })).content;
+  assert.equal(
+    await said("Shot 9.15 AM.txt"),
+    "There is no file Shot 9.15 AM.txt. Did you mean Shot 9.15\u202fAM.txt? That name has U+202F (no-break space).",
+  );
+  const folded = t.box.exists("docs/readme.md");
+  assert.equal(
+    await said("docs/readme.md"),
+    folded ? "1\tseen" : "There is no file docs/readme.md. Did you mean Docs/README.md?",
+  );
+  assert.equal(await said("it's"), "There is no file it's.");
+  assert.equal(await said("Docs/README.md/below"), "There is no file Docs/README.md/below.");
+});

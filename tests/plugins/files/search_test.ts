@@ -100,3 +100,103 @@ Deno.test("the texts that ripgrep is asked for are in every line that the patter
     if (regex.test(line)) assert.ok(requiredTexts(regex.source)?.some((text) => line.includes(text)) ?? true);
   });
 });
+
+Deno.test("Grep takes Claude Code's and pi's arguments", async () => {
+  await using t = await tools({
+    "a.ts": "one\r\nKettle 1 kettle 2\r\nthree\r\nf(x)\r\n",
+    "b.mts": "Kettle",
+    "c.py": "Kettle",
+    "d.go": "Kettle",
+  });
+  const grep = (input) => lines(t, "Grep", { pattern: "Kettle", path: "a.ts", ...input });
+  const [one, two, three] = ["a.ts-1-one", "a.ts:2:Kettle 1 kettle 2", "a.ts-3-three"];
+  assert.deepEqual(await grep({ pattern: "KETTLE", "-i": true, "-n": true }), [two]);
+  assert.deepEqual(await grep({ "-A": 1 }), [two, three]);
+  assert.deepEqual(await grep({ "-B": "1" }), [one, two]);
+  assert.deepEqual(await grep({ "-C": 1, "-A": 0 }), [one, two]);
+  assert.deepEqual(await grep({ "-C": 1, "-n": false }), ["a.ts-one", "a.ts:Kettle 1 kettle 2", "a.ts-three"]);
+  assert.deepEqual(await grep({ pattern: "\\d", "-o": true }), ["a.ts:2:1", "a.ts:2:2"]);
+  assert.deepEqual(await grep({ pattern: "F(X)", literal: true, ignoreCase: true, limit: 1 }), ["a.ts:4:f(x)"]);
+  assert.deepEqual(await grep({ offset: 5 }), ["The matches end before offset 5: there are 1."]);
+
+  const files = (input) => grep({ path: ".", output_mode: "files_with_matches", ...input });
+  assert.deepEqual(await files({ type: "ts" }), ["a.ts", "b.mts"]);
+  assert.deepEqual(await files({ type: "ts", glob: "b*" }), ["b.mts"]);
+  assert.deepEqual(await files({ type: "go" }), ["d.go"]);
+  assert.deepEqual(await files({ type: "cobol" }), ["No matches.", "[The type cobol was taken to mean *.cobol.]"]);
+  assert.deepEqual(await files({ glob: "*.py,*.{go,mts} !b*" }), ["c.py", "d.go"]);
+  assert.deepEqual(await files({ glob: "!*ts" }), ["c.py", "d.go"]);
+});
+
+Deno.test("head_limit 0 lifts the default limit", async () => {
+  await using t = await tools({ a: "x\n".repeat(300) });
+  assert.equal((await lines(t, "Grep", { pattern: "x" })).length, 201);
+  assert.equal((await lines(t, "Grep", { pattern: "x", head_limit: 0 })).at(-1), "a:300:x");
+});
+
+Deno.test("with multiline a match spans lines, and is one entry", async () => {
+  await using t = await tools({ a: "top\r\nif (a) {\r\n  b\r\n}\r\nif (c) {\r\n}\r\nend" });
+  const grep = (input) => lines(t, "Grep", { pattern: "\\{.*?\\}", multiline: true, ...input });
+  assert.deepEqual(await grep({ head_limit: 1, "-B": 1 }), [
+    "a-1-top",
+    "a:2:if (a) {",
+    "a:3:  b",
+    "a:4:}",
+    "[There is more. Narrow the search, or pass offset 1.]",
+  ]);
+  assert.deepEqual(await grep({ output_mode: "count" }), ["a:2"]);
+  assert.deepEqual(await grep({ pattern: "\\{\\n\\}$", "-o": true }), ["a:5:{", "a:6:}"]);
+  assert.deepEqual(await grep({ pattern: "^top\\n" }), ["a:1:top"]);
+  assert.match((await grep({ pattern: "top\\nif", multiline: false }))[1], /pass multiline: true/);
+});
+
+Deno.test("brackets and parentheses match themselves, and character classes still work", async () => {
+  const names = ["app/[lang]/(shop)/[[...slug]]/page.tsx", "app/[lang]/[post-id].js", "app/en/x.ts", "shot (1).png"];
+  await using t = await tools(Object.fromEntries(names.map((name) => [name, "needle"])));
+  const glob = (pattern, path) => lines(t, "Glob", { pattern, path });
+  assert.deepEqual(await glob("app/[lang]/(shop)/**"), [names[0]]);
+  assert.deepEqual(await glob("**/[[...slug]]/*"), [names[0]]);
+  assert.deepEqual(await glob("app/[lang]/[post-id].[jt]s"), [names[1]]);
+  assert.deepEqual(await glob("app/\\[lang\\]/*.js"), [names[1]]);
+  assert.deepEqual(await glob("app/[a-e]n/*.@(ts|js)"), [names[2]]);
+  assert.deepEqual(await glob("*(1).png"), [names[3]]);
+  assert.deepEqual(await glob("**/*.tsx", "app/[lang]/(shop)"), [names[0]]);
+  assert.deepEqual(await lines(t, "Grep", { pattern: "needle", glob: "app/[lang]/*.js" }), [`${names[1]}:1:needle`]);
+});
+
+Deno.test("a search that finds nothing says if ignore rules hid a match, but not one that Read is denied", async () => {
+  const many = Object.fromEntries(Array.from({ length: 2001 }, (_, i) => [`big/${i}.txt`, ""]));
+  const files = {
+    ".gitignore": "big\ndist\n*.log\n",
+    "dist/js/out.js": "built",
+    "a.log": "logged",
+    "key.log": "secret",
+  };
+  await using t = await tools(files, { rules: { deny: ["Read(path:key.log)"] } });
+  const inDist =
+    "[Ignore rules hide a match: dist/js/out.js. To search there, pass path dist, which patterns then start from.]";
+  assert.deepEqual(await lines(t, "Glob", { pattern: "**/*.js" }), ["No files match.", inDist]);
+  assert.deepEqual(await lines(t, "Grep", { pattern: "logged" }), [
+    "No matches.",
+    "[Ignore rules hide a match: a.log. Pass it as path.]",
+  ]);
+  assert.deepEqual(await lines(t, "Grep", { pattern: "logged", path: "a.log" }), ["a.log:1:logged"]);
+  assert.deepEqual(await lines(t, "Grep", { pattern: "built", type: "py" }), ["No matches."]);
+  assert.deepEqual(await lines(t, "Grep", { pattern: "secret" }), ["No matches."]);
+  assert.deepEqual(await lines(t, "Glob", { pattern: "**/key.*" }), ["No files match."]);
+  t.box.write(many);
+  assert.deepEqual(await lines(t, "Grep", { pattern: "built" }), ["No matches.", inDist]);
+  assert.deepEqual(await lines(t, "Grep", { pattern: "absent" }), [
+    "No matches.",
+    "[Ignored, and too large to check: big. To search one, pass it as path.]",
+  ]);
+});
+
+Deno.test("Glob names the folders that match, and a wildcard in path is explained", async () => {
+  const files = { "a.txt": "", "src/lib/b.ts": "", "private/key": "" };
+  await using t = await tools(files, { rules: { deny: ["Read(path:private/*)"] } });
+  assert.deepEqual(await lines(t, "Glob", { pattern: "*" }), ["a.txt", "[Folders that match: src/]"]);
+  assert.deepEqual(await lines(t, "Glob", { pattern: "src/*/" }), ["[Folders that match: src/lib/]"]);
+  assert.deepEqual(await lines(t, "Glob", { pattern: "src/**/*" }), ["src/lib/b.ts"]);
+  assert.match((await t.call("Grep", { pattern: "x", path: "src/*.ts" })).content, /path takes no wildcards/);
+});

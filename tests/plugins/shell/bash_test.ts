@@ -148,6 +148,7 @@ Deno.test("after cd, a file tool says where its relative path started, and names
 
 Deno.test("Bash takes a description, and names what it cannot honour", async () => {
   await using t = await shell();
+  assert.match(await t.bash("apply_patch <<EOF\nEOF"), /\[apply_patch is a tool, not a command\.\]/);
   assert.equal(await t.bash("echo hi", { description: "Say hello" }), "hi");
   assert.match(
     await t.bash("echo hi", { dangerouslyDisableSandbox: true }),

@@ -1,0 +1,36 @@
+// The checks that come before any change to a file that exists.
+import type { AgentContext } from "jig";
+import { JigError } from "../_kit/error.ts";
+import { stat } from "../_kit/file.ts";
+import { MAX_FILE_BYTES, mustBeFresh } from "./seen.ts";
+
+export interface Loaded {
+  text: string;
+  /** Whether the model could read it unasked. A change is planned before anybody is asked about it. */
+  mayQuote: boolean;
+}
+
+/** Whether an edit matches would give the content away, so a denial of Read throws. */
+export async function checkRead(name: string, context: AgentContext): Promise<"allow" | "ask"> {
+  const [{ decision, reason }] = await context.permits("Read", [{ file_path: name }]);
+  if (decision === "deny") throw new JigError("refused", `Changing a file means reading it. ${reason}`);
+  return decision;
+}
+
+/** Gives `undefined` if there is no such file. `path` has its links resolved, and `name` is what the model wrote. */
+export async function load(path: string, name: string, context: AgentContext): Promise<Loaded | undefined> {
+  const info = stat(path);
+  if (!info) return undefined;
+  if (!info.isFile) throw new JigError("tool", `${name} is not a regular file.`);
+  if (info.size > MAX_FILE_BYTES) {
+    throw new JigError("tool", `${name} is over 32 MiB, too large to change with this tool.`);
+  }
+  const mayQuote = await checkRead(name, context) === "allow";
+  const bytes = Deno.readFileSync(path);
+  await mustBeFresh(path, bytes, context);
+  try {
+    return { text: new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes), mayQuote };
+  } catch {
+    throw new JigError("tool", `${name} is not UTF-8 text, so it was left alone: saving it would damage other bytes.`);
+  }
+}

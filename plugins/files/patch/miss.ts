@@ -1,0 +1,30 @@
+import type { AgentContext } from "jig";
+import { clip } from "../lines.ts";
+import { findNearest, firstDifference, lineAt } from "../nearest.ts";
+import { unix } from "../splice.ts";
+import type { Miss } from "./hunks.ts";
+
+const SHOWN_LINES = 8;
+
+/** Says which hunk has no place in the file `name`. */
+export function describeMiss(name: string, { index, wanted, isAnchor, above }: Miss): string {
+  const what = isAnchor ? `its @@ line ${quote(wanted)} is` : "its context and - lines are";
+  const where = above
+    ? `not below line ${above}, where the hunk or @@ line before it ends. Keep to the file's order`
+    : "not in the file";
+  return `Hunk ${index + 1} of ${name} does not fit: ${what} ${where}.`;
+}
+
+function quote(line: string): string {
+  return JSON.stringify(clip(line, 200));
+}
+
+/** The lines that come nearest, or nothing. They come through Read, so that a hook which guards the file has its say. */
+export async function quoteNearest(name: string, content: string, miss: Miss, context: AgentContext): Promise<string> {
+  const text = unix(content);
+  const nearest = findNearest(text, miss.wanted);
+  if (!nearest) return "";
+  const line = lineAt(text, firstDifference(text, miss.wanted, nearest));
+  const read = await context.callTool("Read", { file_path: name, offset: Math.max(1, line - 3), limit: SHOWN_LINES });
+  return read.isError ? "" : ` The nearest text is around line ${line}:\n${read.text}`;
+}
