@@ -1,0 +1,85 @@
+// What the price table says of a model. Loading the table takes a fifth of a report's time, so its answers are kept.
+import type { ModelPrice } from "@pydantic/genai-prices";
+import { readText, writeAtomic } from "../file.ts";
+import { rate, rateStep } from "./rates.ts";
+
+export interface Listing {
+  /** The table's own name for the model. */
+  id: string;
+  window?: number;
+  /** What priority service multiplies a call by; 0 if the table does not say. */
+  priority: number;
+  /** How long a rate holds at least, in milliseconds; 0 if it never changes. */
+  step: number;
+  rates: ModelPrice[];
+  /** The place in `rates` for each step of time that has been asked about. */
+  slots: Record<number, number>;
+}
+
+/** Each question gives `undefined` if only the table could answer it, and the table is not loaded. */
+export class Listings {
+  readonly #path: string | undefined;
+  readonly #priceContext: { service_tier: string } | undefined;
+  #known: Record<string, Listing | null> = {};
+  #table: typeof import("@pydantic/genai-prices") | undefined;
+  #learnt = false;
+
+  /** The answers are kept in the file `path`, for as long as this build of jig, and so its table, is the same. */
+  constructor(path?: string, serviceTier?: string) {
+    this.#priceContext = serviceTier ? { service_tier: serviceTier } : undefined;
+    // From source, the table can change while this file's address stays.
+    this.#path = import.meta.url.endsWith(".ts") ? undefined : path;
+    try {
+      const { version, known } = JSON.parse(this.#path && readText(this.#path) || "{}");
+      if (version === import.meta.url) this.#known = { ...known };
+    } catch {
+      // What is missing or damaged is asked again.
+    }
+  }
+
+  async loadTable(): Promise<void> {
+    this.#table = await import("@pydantic/genai-prices");
+  }
+
+  /** `null` if the table does not have the model. */
+  find(name: string, providerId: string | undefined): Listing | null | undefined {
+    const key = JSON.stringify([name, providerId]);
+    if (key in this.#known || !this.#table) return this.#known[key];
+    this.#learnt = true;
+    const match = this.#table.calcPrice({}, name, { providerId, priceContext: this.#priceContext });
+    if (!match) return this.#known[key] = null;
+    const { id, prices, price_variants: variants, context_window: window } = match.model;
+    const dearer = variants?.findLast(({ when }) => when.service_tier === "priority")?.prices.output_mtok;
+    const priority = rate(dearer, 0)! / rate(match.model_price.output_mtok, 0)! || 0;
+    if (!Array.isArray(prices)) {
+      return this.#known[key] = { id, window, priority, step: 0, rates: [match.model_price], slots: {} };
+    }
+    return this.#known[key] = { id, window, priority, step: rateStep(match.model), rates: [], slots: {} };
+  }
+
+  ratesAt(time: number, listing: Listing, name: string, providerId: string | undefined): ModelPrice | undefined {
+    const { step, rates, slots } = listing;
+    if (!step) return rates[0];
+    const slot = Math.floor(time / step);
+    if (slots[slot] === undefined && this.#table) {
+      this.#learnt = true;
+      const price = this.#table.calcPrice({}, name, {
+        providerId,
+        priceContext: this.#priceContext,
+        timestamp: new Date(slot * step),
+      })!.model_price;
+      const same = rates.findIndex((other) => JSON.stringify(other) === JSON.stringify(price));
+      slots[slot] = same < 0 ? rates.push(price) - 1 : same;
+    }
+    return rates[slots[slot]];
+  }
+
+  save(): void {
+    try {
+      const kept = { version: import.meta.url, known: this.#known };
+      if (this.#learnt && this.#path) writeAtomic(this.#path, JSON.stringify(kept), { mode: 0o600 });
+    } catch {
+      // It costs the next report only time.
+    }
+  }
+}
