@@ -116,6 +116,8 @@ export interface AgentService {
 export interface AgentSetup {
   /** As `provider/name[+key=value]`. Default: `JIG_MODEL`, the session's, the settings', or one that is found. */
   model?: string;
+  /** How hard the model reasons, from `none` to `max`. Default: the session's, or as the provider decides. */
+  effort?: string;
   /** The script's own tools. One replaces a plugin's tool of the same name. */
   tools?: Tool[];
   /** Added to the rules of the user's and the project's settings. */
@@ -182,8 +184,8 @@ export interface AssistantMessage {
   usage?: Usage;
   /** What the request cost in US dollars; `null` if the price is unknown. */
   costUsd?: number | null;
-  /** Opaque data that goes back to the same model over the same protocol, and to no other. */
-  native?: { protocol: string; data: unknown };
+  /** Opaque data that goes back to the same model over the same protocol. `prefix` is a digest of its request. */
+  native?: { protocol: string; data: unknown; prefix?: string };
   /** Whether a cancel cut the reply short. */
   interrupted?: boolean;
 }
@@ -324,6 +326,8 @@ export interface Context<Settings = Record<string, unknown>> {
   env: Record<string, string | undefined>;
   /** The plugin's section of the settings, with the defaults of its schema. */
   settings: Settings;
+  /** The `models` setting: what the user says of models and their prices. */
+  models: Record<string, ModelSettings>;
   /** Aborted when the user cancels. */
   signal: AbortSignal;
   /** Shows what a long call is doing. */
@@ -478,13 +482,13 @@ export interface HookMessage {
 export interface HookOutput extends HookFields {
   /** Messages added to the end of this one request. */
   inject_messages?: HookMessage[];
-  /** At `turn_start`: text added to the system prompt. */
+  /** At `turn_start`: text added to the system prompt. Once that has been sent, a change comes as a reminder. */
   append_system_prompt?: string;
-  /** Text for the model: after a tool's result, or else as a reminder that is never stored. */
+  /** Text for the model: after a tool's result, or else as a reminder, which is no part of the transcript. */
   additional_context?: string;
   /** Text for the user. */
   system_message?: string;
-  /** Text for the model that is never stored, whatever the event. */
+  /** Text for the model that comes as such a reminder, whatever the event. */
   reminder?: string;
   /** At `pre_send_message`: calls whose results go with the message. They pass the hooks and the rules. */
   attach?: Attachment[];
@@ -626,8 +630,31 @@ export interface ModelService {
   complete(request: CompletionRequest): Promise<{ message: AssistantMessage; finish?: "stop" | "length" | "refusal" }>;
   /** Says which model a request would use, and needs no key for one that is named. */
   describe(request: Pick<CompletionRequest, "model" | "preferred"> & { promptTokens?: number }): Promise<ModelFacts>;
+  /** Has the model's own provider search the web. Fails with the kind `no_search` if it cannot. */
+  search(query: string): Promise<{ text: string; sources: { url: string; title?: string }[] }>;
   /** Asks a provider for its models, as `provider/name`. jig's default among them comes first. */
   list(provider: string): Promise<string[]>;
+}
+
+/** What the user says of one model. It wins over the catalogue. */
+export interface ModelSettings {
+  /** The name under which the catalogue has it. */
+  same_as?: string;
+  /** In tokens. */
+  context_window?: number;
+  /** The most tokens in one reply. */
+  max_output?: number;
+  /** Whether it takes pictures. */
+  images?: boolean;
+  /** US dollars per million tokens. `fast` is what fast mode multiplies a call by. */
+  price?: {
+    input: number;
+    output: number;
+    cache_read?: number;
+    cache_write?: number;
+    cache_write_1h?: number;
+    fast?: number;
+  };
 }
 
 /** An argument or a flag. */
@@ -940,6 +967,8 @@ export interface ToolCall {
   name: string;
   /** The arguments. */
   input: Record<string, unknown>;
+  /** Set if the model made it through `CallTool`. */
+  indirect?: boolean;
 }
 
 /** What one call of a tool is given besides its arguments. */
@@ -992,6 +1021,8 @@ export interface ToolOutput {
   images?: Image[];
   /** A unified diff of what changed, for the user's eyes only. */
   diff?: string;
+  /** The call waited for something that is still under way, so making it again is no sign of a loop. */
+  waiting?: boolean;
 }
 
 /** What the model and the permission rules know about a tool. */
@@ -1008,7 +1039,7 @@ export interface ToolSpec {
   subject?: Subject;
   /** Ask even for `none` and `read`, unless a rule allows the call. */
   asks?: boolean;
-  /** It is rarely used, so the model sees only its name until it loads or calls it. */
+  /** It is rarely used, so the model sees only its name and first sentence until it loads it. */
   deferred?: boolean;
   /** Other names that models call it by. Rules, hooks and events see only `name`. */
   aliases?: string[];
@@ -1020,6 +1051,8 @@ export interface ToolSpec {
   delegates?: boolean;
   /** A regular expression. The tool is offered only to a model whose name it matches. */
   models?: string;
+  /** The tool that the model is not shown while this one is offered. That one can still be called. */
+  replaces?: string;
 }
 
 /** The plugins, each in a confined worker that starts on first use. */

@@ -33,6 +33,7 @@ export { JigError } from "./plugins/_kit/error.ts";
 
 export type { Agent, AgentSetup, CommandSpec, Hooks, RuleList, Skills, Verdict };
 export type { ChildSetup } from "./lib/agent/create.ts";
+export type { ModelSettings } from "./lib/config/settings.ts";
 export type { ShellHook } from "./lib/hook/files.ts";
 export type { Skill } from "./lib/skill/load.ts";
 export type * from "./lib/agent/protocol.ts";

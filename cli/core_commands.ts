@@ -3,10 +3,12 @@ import type { CommandSpec, ParameterSpec } from "../lib/plugin/command.ts";
 import type { CoreHandler } from "./cli.ts";
 
 export interface CoreCommand extends CommandSpec {
+  /** It came after the first release, so a user's own command of that name wins. */
+  yields?: boolean;
   load(): Promise<{ handlers: Record<string, CoreHandler> }>;
 }
 
-function family(group: string, load: CoreCommand["load"], specs: CommandSpec[]): CoreCommand[] {
+function family(group: string, load: CoreCommand["load"], specs: Omit<CoreCommand, "load">[]): CoreCommand[] {
   return specs.map((spec) => ({ ...spec, group, load }));
 }
 
@@ -48,6 +50,12 @@ export const CORE_COMMANDS: CoreCommand[] = [
     args: [{ name: "prompt", variadic: true }],
     flags: [
       { name: "model", short: "m", type: "string", description: "As provider/name[+key=value]" },
+      {
+        name: "effort",
+        type: "string",
+        value: "LEVEL",
+        description: "How hard it reasons, such as low or high",
+      },
       { name: "agent", type: "string", value: "NAME", description: "plan, or one that `jig agent` lists" },
       ...RULE_FLAGS,
       { name: "continue", short: "c", description: "Go on with the project's latest session" },
@@ -125,15 +133,48 @@ export const CORE_COMMANDS: CoreCommand[] = [
     { name: "hook disable", description: "Turn a bundled hook off", args: [NAME] },
   ]),
   ...family("Set-up", () => import("./commands/auth.ts"), [
-    { name: "auth list", aliases: ["auth"], description: "Show which providers have a key" },
+    {
+      name: "auth list",
+      aliases: ["auth"],
+      description: "Show which providers have a key",
+      flags: [{ name: "all", short: "a", description: "Also the less usual providers" }],
+    },
     {
       name: "auth set",
-      aliases: ["auth login"],
       description: "Store a provider's key",
       help: "The key is asked for, or read from a pipe. It is never an argument, which other users could see.",
       args: [PROVIDER],
     },
+    {
+      name: "auth login",
+      description: "Sign in with a ChatGPT plan",
+      help: "For any provider but openai, or with a key piped in, it is the same as `jig auth set`.",
+      args: [PROVIDER],
+      flags: [{ name: "new", description: "Register jig anew, as for another account" }],
+    },
+    {
+      name: "auth logout",
+      description: "End the sign-in",
+      args: [{ name: "provider", choices: ["openai"], default: "openai" }],
+    },
     { name: "auth rm", description: "Delete a stored key", args: [PROVIDER] },
+  ]),
+  ...family("Set-up", () => import("./commands/models.ts"), [
+    {
+      name: "models",
+      aliases: ["model"],
+      yields: true,
+      description: "List models, with their windows and prices",
+      help: "With no text, it lists the models of the providers that you have a key for.",
+      args: [{ name: "text", variadic: true, description: "Only those whose name holds this" }],
+      flags: [{ name: "all", short: "a", description: "Of every provider" }],
+    },
+    {
+      name: "models update",
+      aliases: ["model update"],
+      yields: true,
+      description: "Fetch newer data on models and prices",
+    },
   ]),
   ...family("Set-up", () => import("./commands/config.ts"), [
     { name: "config list", aliases: ["config"], description: "Show the settings in force" },

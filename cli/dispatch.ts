@@ -31,12 +31,12 @@ export async function dispatch(argv: string[]): Promise<number> {
     return 0;
   }
   const builtins = { ...await loadBuiltins(), core: [...CORE_COMMANDS, HELP] };
-  const specs: (CommandSpec | CoreCommand)[] = [...builtins.core, ...commandsOf(builtins.manifests)];
+  const shipped: (CommandSpec | CoreCommand)[] = [...builtins.core, ...commandsOf(builtins.manifests)];
   // A built-in command need not look for other plugins.
-  const near = findCommand(specs, words) && !findCommand([HELP], words)
-    ? undefined
-    : await lookAround(builtins, leading);
-  specs.push(...near?.commands ?? []);
+  const named = findCommand(shipped, words)?.spec;
+  const near = named && named !== HELP && !("yields" in named) ? undefined : await lookAround(builtins, leading);
+  const isUsers = near && named && "yields" in named && await isUsersOwn(words[0], near);
+  const specs: typeof shipped = [...shipped.filter((spec) => !(isUsers && "yields" in spec)), ...near?.commands ?? []];
   const cliFor = ({ cwd, json = false }: Common): Cli =>
     Object.assign(near && near.cwd === cwd ? near.cli : new Cli(builtins, cwd), { json });
   if (words[0] === "__complete") {
@@ -97,6 +97,12 @@ async function lookAround(
   } catch {
     return undefined;
   }
+}
+
+/** Whether a plugin of the user's declares this word, or an alias or an addon has it. */
+async function isUsersOwn(word: string, { cli, commands }: { cli: Cli; commands: CommandSpec[] }): Promise<boolean> {
+  if (firstWords(commands).includes(word)) return true;
+  return (await listProvided(cli, callerOf(cli)).catch(() => [])).some(({ name }) => name === word);
 }
 
 async function perform(cli: Cli, work: (cli: Cli) => Promise<CommandResult>): Promise<number> {

@@ -14,7 +14,10 @@ export function isInteractive(): boolean {
 /** All that is piped in; `undefined` if the input is a terminal. */
 export async function readPiped(): Promise<string | undefined> {
   if (Deno.stdin.isTerminal()) return undefined;
-  const hint = setTimeout(() => showProgress("Waiting for the piped input to end…"), HINT_MS);
+  const hint = setTimeout(() => {
+    if (stderr.terminal) showProgress("Waiting for the piped input to end…");
+    else if (!total) stderr.line("jig: waiting for standard input to end. If none is meant, add </dev/null.");
+  }, HINT_MS);
   let decoder: TextDecoder | undefined;
   let text = "", total = 0;
   try {

@@ -77,7 +77,9 @@ export class Transcript {
     const { red, dim } = stderr.style;
     const indented = (text: string): void => stderr.line(text.replace(/^/gm, "  "));
     if (diff && !this.#asked.has(callId)) {
-      const lines = plain(diff).trimEnd().split("\n").slice(2);
+      const lines = plain(diff).trimEnd().split("\n");
+      // The call's own line names the file, unless it changed several.
+      if (name === "Edit" || name === "Write") lines.splice(0, 2);
       if (lines.length > DIFF_LINES) {
         lines.splice(DIFF_LINES, Infinity, `… ${count(lines.length - DIFF_LINES, "more line")}`);
       }

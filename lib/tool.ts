@@ -23,7 +23,7 @@ export interface ToolSpec {
   subject?: Subject;
   /** Ask even for `none` and `read`, unless a rule allows the call. */
   asks?: boolean;
-  /** It is rarely used, so the model sees only its name until it loads or calls it. */
+  /** It is rarely used, so the model sees only its name and first sentence until it loads it. */
   deferred?: boolean;
   /** Other names that models call it by. Rules, hooks and events see only `name`. */
   aliases?: string[];
@@ -35,6 +35,8 @@ export interface ToolSpec {
   delegates?: boolean;
   /** A regular expression. The tool is offered only to a model whose name it matches. */
   models?: string;
+  /** The tool that the model is not shown while this one is offered. That one can still be called. */
+  replaces?: string;
 }
 
 /** A tool's answer. A string is short for `{ text }`. */
@@ -47,6 +49,8 @@ export interface ToolOutput {
   images?: Image[];
   /** A unified diff of what changed, for the user's eyes only. */
   diff?: string;
+  /** The call waited for something that is still under way, so making it again is no sign of a loop. */
+  waiting?: boolean;
 }
 
 /** What one call of a tool is given besides its arguments. */

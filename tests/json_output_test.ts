@@ -12,9 +12,9 @@ import { startSite } from "./support/site.ts";
 
 const RECORD = "tests/fixtures/json_output.txt";
 const COMMANDS = [...CORE_COMMANDS, ...(await loadBuiltins()).manifests.flatMap(({ commands = [] }) => commands)];
-/** These need a terminal or a browser, or print something other than data. */
+/** These need a terminal, a browser or a server of their own, or print something other than data. */
 const NOT_DATA =
-  /^(chat|serve|mcp (serve|login)|reportctl open|completion|clear|exit|config schema|session export|time countdown)$/;
+  /^(auth logout|models update|chat|serve|mcp (serve|login)|reportctl open|completion|clear|exit|config schema|session export|time countdown)$/;
 
 /** Each runs in a sandbox of its own. What follows `<` is the input. */
 const SCENES = {
@@ -23,7 +23,7 @@ const SCENES = {
     session rm SESSION`,
   settings: `version; config set permissions.deny ["Bash(rm:*)"]; config list; config get permissions; config path;
     permission list; permission check Bash {"command":"ls"}; permission forget Edit; config unset permissions;
-    auth set anthropic <key; auth list; auth rm anthropic; doctor; trust --show; trust; agent list; skill new tea;
+    auth set anthropic <key; auth login openai <key; auth list; models gpt-5.5; auth rm anthropic; doctor; trust --show; trust; agent list; skill new tea;
     skill list; skill show debug-failure; slash list; hook enable format; hook list; hook disable format;
     hook test pre_tool_execution {"tool_input":{"command":"ls"}}; plugin new hello; plugin add --yes hello; plugin list;
     plugin show hello; plugin disable hello; plugin enable hello; plugin rm hello; mcp add tea -- SERVER;

@@ -60,8 +60,12 @@ export async function surface(): Promise<string[]> {
       return [name, ...aliases, ...words.map((word) => `${name}: ${word}`)].map((line) => `command ${line}`);
     }),
     ...[...manifests.flatMap(({ tools = [] }) => tools), ...fromCommands].flatMap((
-      { name, parameters },
-    ) => [`tool ${name}`, ...keysOf(`tool ${name}`, parameters)]),
+      { name, parameters, aliases = [], parameter_aliases = {}, hidden_parameters: properties },
+    ) => [
+      ...[name, ...aliases].map((known) => `tool ${known}`),
+      ...[parameters, { properties }].flatMap((schema) => keysOf(`tool ${name}`, schema)),
+      ...Object.keys(parameter_aliases).map((key) => `tool ${name}.${key}`),
+    ]),
     ...routesOf(undefined!).flatMap((
       { method, path, body },
     ) => [`route ${method} ${path}`, ...keysOf(`route ${method} ${path} body`, body)]),

@@ -1,59 +1,154 @@
 import { keysPath, keyStore } from "../../lib/config/keys.ts";
-import { keyVariable, providerNames } from "../../lib/model/providers.ts";
-import { didYouMean, JigError } from "../../plugins/_kit/error.ts";
+import type { Workspace } from "../../lib/config/workspace.ts";
+import { type KeySource, keySource } from "../../lib/model/choose.ts";
+import { childEnv, keyVariable, providerNames } from "../../lib/model/keys.ts";
+import { PRESETS } from "../../lib/model/presets.ts";
+import { mustKnowProvider } from "../../lib/model/providers.ts";
+import { Processes } from "../../lib/process.ts";
+import { plain } from "../../plugins/_kit/controls.ts";
+import { JigError } from "../../plugins/_kit/error.ts";
+import { platform } from "../../plugins/_kit/platform.ts";
+import { pause, within } from "../../plugins/_kit/promise.ts";
 import { table } from "../../plugins/_kit/table.ts";
-import type { CoreHandler } from "../cli.ts";
-import { readPiped } from "../input.ts";
-import { warn } from "../output.ts";
+import type { Cli, CoreHandler } from "../cli.ts";
+import { isInteractive, readPiece, readPiped } from "../input.ts";
+import { stderr, warn } from "../output.ts";
 
-type Status = { provider: string; variable: string; source: "environment" | "stored" | null };
+type Status = { provider: string; variable: string; source: KeySource };
+type Stored = { provider: string; path: string; account?: string | null };
+
+/** How long a key that is piped in has to arrive before the sign-in starts. One that comes later still counts. */
+const PIPE_MS = 300;
+const SIGN_IN_MS = 10 * 60_000;
+
+const NO_SIGN_IN: Record<string, string> = {
+  anthropic: "Anthropic allows a Claude subscription only in its own apps, so jig needs an API key.",
+  google: "Google offers other programs no sign-in to a Gemini plan, so jig needs an API key.",
+};
+
+/** Says what is used in place of the credential that was just stored, if anything is. */
+function warnIfOutranked(workspace: Workspace, provider: string, stored: KeySource): void {
+  const source = keySource(workspace, provider), what = stored === "stored" ? "stored key" : "sign-in";
+  if (source === "environment") {
+    warn(`${keyVariable(workspace, provider)} is set, and is used in place of the ${what}.`);
+  } else if (source === "command") warn(`Your key_command is used in place of the ${what}.`);
+  else if (source !== stored) warn("Your ChatGPT plan is used in place of the key, until `jig auth logout openai`.");
+}
+
+async function storeKey(workspace: Workspace, provider: string, typed: string): Promise<Stored> {
+  const key = typed.trim();
+  if (!/^[!-~]+$/.test(key)) throw new JigError("usage", "That is no key: a key is one word of plain characters.");
+  await keyStore(workspace.folders).update(({ keys }) => keys[provider] = key);
+  warnIfOutranked(workspace, provider, "stored");
+  return { provider, path: keysPath(workspace.folders) };
+}
+
+async function set({ provider }: { provider: string }, cli: Cli): Promise<Stored> {
+  const workspace = await cli.workspace();
+  mustKnowProvider(workspace, provider, "usage");
+  const typed = await readPiped() ?? await (await import("../prompt.ts")).askSecret(`Key for ${provider}`, cli.signal);
+  return await storeKey(workspace, provider, typed);
+}
+
+/** The first line of the input that is not blank. It never resolves if there is none. */
+async function firstLine(): Promise<string> {
+  let text = "";
+  for (let piece; !/\S.*\n/s.test(text) && (piece = await readPiece()) !== undefined;) text += piece;
+  return text.trim() || new Promise(() => {});
+}
+
+function openBrowser(workspace: Workspace, url: string): void {
+  const launch = {
+    program: platform.opener,
+    args: [url],
+    cwd: workspace.home,
+    env: childEnv(workspace, { keys: false }),
+  };
+  // Without a browser here, the address on the screen will do.
+  Promise.try(() => new Processes().detach(launch)).catch(() => {});
+}
+
+async function login({ provider, new: anew }: { provider: string; new: boolean }, cli: Cli): Promise<Stored> {
+  if (provider !== "openai") {
+    if (anew) throw new JigError("usage", "--new is only for openai.");
+    if (Object.hasOwn(NO_SIGN_IN, provider) && isInteractive()) stderr.line(NO_SIGN_IN[provider]);
+    return await set({ provider }, cli);
+  }
+  const workspace = await cli.workspace(), typed = firstLine();
+  const piped = Deno.stdin.isTerminal() ? undefined : await within(typed, PIPE_MS);
+  if (piped) return await storeKey(workspace, provider, piped);
+
+  await using signIn = await (await import("../sign_in.ts")).startSignIn(workspace, { anew });
+  stderr.line(`Continue with ChatGPT, in your browser:\n\n${signIn.url}\n`);
+  stderr.line("If the browser is on another machine, paste here the address that it ends at.");
+  if (isInteractive()) openBrowser(workspace, signIn.url);
+  const answer = await Promise.race([signIn.returned, typed, pause(SIGN_IN_MS)]);
+  if (!answer) throw new JigError("auth", "The sign-in was not finished within ten minutes.");
+  if (typeof answer === "string" && !answer.includes("?")) {
+    if (answer.startsWith("sk-") || !Deno.stdin.isTerminal()) return await storeKey(workspace, provider, answer);
+    throw new JigError("usage", "That is not the address. It starts with http://127.0.0.1 and holds a code.");
+  }
+  const account = await signIn.finish(new URL(answer, "http://127.0.0.1"));
+  warnIfOutranked(workspace, provider, "sign-in");
+  return { provider, path: keysPath(workspace.folders), account: account ?? null };
+}
+
+function renderStored({ provider, path, account }: Stored): string {
+  if (account === undefined) return `Stored the key for ${provider} in ${path}.`;
+  return `Signed in${account ? ` as ${plain(account)}` : ""}. You're using your ChatGPT plan for openai/ models.\n` +
+    "jig shows their cost at list prices. Manage usage at https://chatgpt.com/settings/usage.";
+}
 
 export const handlers: Record<string, CoreHandler> = {
   "auth list": {
-    async run(_, cli): Promise<Status[]> {
+    async run({ all }: { all: boolean }, cli): Promise<Status[]> {
       const workspace = await cli.workspace();
-      const { keys } = keyStore(workspace.folders).read();
-      return [...new Set([...providerNames(workspace), ...Object.keys(keys)])].map((provider) => {
-        const variable = keyVariable(workspace, provider);
-        return {
+      const { keys } = keyStore(workspace.folders).read(), own = { ...PRESETS, ...workspace.settings.providers };
+      return [...new Set([...providerNames(workspace), ...Object.keys(keys)])]
+        .map((provider) => ({
           provider,
-          variable,
-          source: workspace.env[variable] ? "environment" : keys[provider] ? "stored" : null,
-        };
-      });
+          variable: keyVariable(workspace, provider),
+          source: keySource(workspace, provider),
+        }))
+        .filter(({ provider, source }) => all || source || provider in own);
     },
     render(all: Status[], { color }) {
-      const rows = all.map((
-        { provider, variable, source },
-      ) => [provider, source === "environment" ? `from ${variable}` : source ?? "none"]);
+      const rows = all.map(({ provider, variable, source }) => {
+        const words = {
+          environment: `from ${variable}`,
+          command: "from key_command",
+          "sign-in": "ChatGPT plan",
+          stored: "stored",
+        };
+        return [provider, source ? words[source] : "none"];
+      });
       return table(rows, { header: ["Provider", "Key"], color });
     },
   },
 
-  "auth set": {
-    async run({ provider }: { provider: string }, cli): Promise<{ provider: string; path: string }> {
-      const workspace = await cli.workspace();
-      const known = providerNames(workspace);
-      if (!known.includes(provider)) {
-        const hint = didYouMean(provider, known) || ` Add it first: jig config set providers.${provider}.base_url URL`;
-        throw new JigError("usage", `Unknown provider "${provider}".${hint}`);
-      }
-      const typed = await readPiped() ??
-        await (await import("../prompt.ts")).askSecret(`Key for ${provider}`, cli.signal);
-      const key = typed.trim();
-      if (!/^[!-~]+$/.test(key)) throw new JigError("usage", "That is no key: a key is one word of plain characters.");
-      await keyStore(workspace.folders).update(({ keys }) => keys[provider] = key);
-      const variable = keyVariable(workspace, provider);
-      if (workspace.env[variable]) warn(`${variable} is set, and is used in place of the stored key.`);
-      return { provider, path: keysPath(workspace.folders) };
+  "auth set": { run: set, render: renderStored },
+  "auth login": { run: login, render: renderStored },
+
+  "auth logout": {
+    async run({ provider }: { provider: string }, { place }) {
+      const login = await keyStore(place.folders).update(({ chatgpt }) => {
+        if (!chatgpt?.tokens) throw new JigError("auth", "You are not signed in. `jig auth rm openai` deletes a key.");
+        const before = { ...chatgpt };
+        delete chatgpt.tokens;
+        return before;
+      });
+      const revoked = await (await import("../sign_in.ts")).revoke(login);
+      if (!revoked) warn("OpenAI did not confirm it. To be sure, disconnect jig in ChatGPT's settings.");
+      return { provider, revoked };
     },
-    render: ({ provider, path }: { provider: string; path: string }) => `Stored the key for ${provider} in ${path}.`,
+    render: () => "Signed out of ChatGPT.",
   },
 
   "auth rm": {
     run: ({ provider }: { provider: string }, { place }) =>
-      keyStore(place.folders).update(({ keys }) => {
-        if (!Object.hasOwn(keys, provider)) throw new JigError("auth", `No key is stored for ${provider}.`);
+      keyStore(place.folders).update(({ keys, chatgpt }) => {
+        const hint = provider === "openai" && chatgpt?.tokens ? " `jig auth logout openai` ends the sign-in." : "";
+        if (!Object.hasOwn(keys, provider)) throw new JigError("auth", `No key is stored for ${provider}.${hint}`);
         delete keys[provider];
         return { provider };
       }),

@@ -1,7 +1,8 @@
 import { keysPath, keyStore } from "../../lib/config/keys.ts";
 import { findHooks } from "../../lib/hook/load.ts";
 import { findSkills } from "../../lib/skill/load.ts";
-import { chooseModel, mustHaveKey } from "../../lib/model/providers.ts";
+import { chooseModel } from "../../lib/model/choose.ts";
+import { mustHaveKey } from "../../lib/model/providers.ts";
 import { toolNamed } from "../../lib/permission/decide.ts";
 import { names } from "../../lib/permission/rules.ts";
 import { checkConsent } from "../../lib/plugin/custom.ts";

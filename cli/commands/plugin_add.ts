@@ -1,6 +1,6 @@
 import { changeSetting } from "../../lib/config/edit.ts";
 import { userConfigPath } from "../../lib/config/workspace.ts";
-import { childEnv } from "../../lib/model/providers.ts";
+import { childEnv } from "../../lib/model/keys.ts";
 import {
   type Added,
   addedStore,

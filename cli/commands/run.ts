@@ -16,6 +16,7 @@ import { type RuleFlags, rulesFromFlags } from "./rule_flags.ts";
 interface Args extends RuleFlags {
   prompt: string[];
   model?: string;
+  effort?: string;
   agent?: string;
   continue: boolean;
   session?: string;
@@ -29,7 +30,7 @@ function loadImage(name: string, cli: Cli): Image {
   const info = stat(path);
   if (!info?.isFile) throw new JigError("usage", `There is no file ${name}.`);
   if (info.size > MAX_IMAGE_BYTES) {
-    throw new JigError("usage", `${name} is over 3.75 MB, which providers refuse. Scale it down.`);
+    throw new JigError("usage", `${name} is over the limit of 32 MiB for a picture.`);
   }
   const bytes = Deno.readFileSync(path);
   const mediaType = binaryType(bytes);
@@ -51,6 +52,7 @@ async function prepare(args: Args, cli: Cli): Promise<{ agent: Agent; prompt: Ag
     host.workspace,
     {
       model: args.model,
+      effort: args.effort,
       agent: args.agent,
       rules,
       session: args.continue ? "latest" : args.session,

@@ -23,7 +23,7 @@ import type {
   SubscribeOptions,
 } from "./protocol.ts";
 import { profileNamed } from "./profile.ts";
-import { systemPrompt } from "./prompt.ts";
+import { instructionsOf } from "./prompt.ts";
 import { compactNow } from "./room.ts";
 import { Turn } from "./turn.ts";
 
@@ -54,8 +54,6 @@ export class Engine implements Agent {
   #nextAgent: string | undefined;
   readonly #questions = new Map<string, (answer: Answer) => void>();
   readonly #forms = new Map<string, (values: string[][] | undefined) => void>();
-  /** The system prompt of the latest turn. */
-  #system = "";
   #running: { turn: Turn; result: Promise<Result> } | undefined;
   #started = false;
   #closed: Promise<void> | undefined;
@@ -100,7 +98,7 @@ export class Engine implements Agent {
   async state(): Promise<AgentState> {
     const conversation = this.#conversation;
     const { session, tools, skills, rules } = conversation;
-    const sized = { conversation, system: this.#running?.turn.system || this.#system || systemPrompt(conversation) };
+    const sized = { conversation, instructions: instructionsOf(conversation) };
     const window = await windowOf(sized, Infinity);
     const brief = ({ name, description }: { name: string; description: string }) => ({ name, description });
     return {
@@ -131,7 +129,10 @@ export class Engine implements Agent {
         return compacts ? this.send({ type: "compact", focus }) : this.#start((turn) => runTurn(turn, command));
       }
       case "compact":
-        return this.#start((turn) => (turn.system = systemPrompt(turn.conversation), compactNow(turn, command.focus)));
+        return this.#start((turn) => {
+          turn.instructions = instructionsOf(turn.conversation);
+          return compactNow(turn, command.focus);
+        });
       case "steer":
         if (!this.#running) throw new JigError("idle", "No turn is running. Send a prompt instead.");
         return void this.#running.turn.steers.push(command);
@@ -224,19 +225,15 @@ export class Engine implements Agent {
     if (error) result.error = error;
     if (turn.steers.length) result.unsent = turn.steers.map(({ text }) => text);
     this.#running = undefined;
-    this.#system = turn.system || this.#system;
     this.#bus.emit(result);
     return result;
   }
 
   /** Records the model, and closes the calls that a crash left without a result. */
   async #prepare(turn: Turn): Promise<void> {
-    const { session, workspace, reminders } = this.#conversation;
+    const { session, workspace, context } = this.#conversation;
     if (this.#nextAgent) {
       const profile = await profileNamed(workspace, this.#nextAgent);
-      if (this.#conversation.profile.readOnly && !profile.readOnly) {
-        reminders.push("You are no longer limited to reading.");
-      }
       if (profile.model) this.#conversation.model = mustHaveKey(resolveModel(workspace, profile.model));
       [this.#conversation.profile, this.#nextAgent] = [profile, undefined];
     }
@@ -252,7 +249,7 @@ export class Engine implements Agent {
     if (this.#started) return;
     this.#started = true;
     const source = session.messages.length ? "resume" : "startup";
-    reminders.push(...(await fire(turn, "session_start", { messages: session.messages, source })).context);
+    context.push(...(await fire(turn, "session_start", { messages: session.messages, source })).context);
   }
 
   /** Emits an event, and waits for the command that answers it. A cancel answers with `fallback`. */

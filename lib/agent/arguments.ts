@@ -1,6 +1,6 @@
 // Takes a call as models really write it: under another agent's names, with numbers in quotes, and with nulls.
 import { isRecord, parseJson } from "../../plugins/_kit/text.ts";
-import { memo } from "../model/sdk.ts";
+import { memo } from "../../plugins/_kit/memo.ts";
 import type { JsonSchema, ToolSpec } from "../tool.ts";
 
 type Input = Record<string, unknown>;
@@ -58,11 +58,12 @@ function unquote(text: string, types: unknown[]): unknown {
 }
 
 /** Tells the model which of its arguments the tool does not declare, if any. */
-export function ignoredNote(tool: ToolSpec, input: Input): string | undefined {
+export function ignoredNote(tool: ToolSpec & { provider?: string }, input: Input): string | undefined {
   const schema = fullSchema(tool);
   if (!tool.parameters?.properties || schema.additionalProperties || schema.patternProperties) return undefined;
   const ignored = Object.keys(input).filter((key) => !Object.hasOwn(propertiesOf(schema), key) && input[key] !== null);
   if (!ignored.length) return undefined;
   const known = Object.keys(propertiesOf(tool.parameters)).join(", ") || "no arguments";
-  return `[Ignored: ${ignored.join(", ")}. ${tool.name} takes ${known}.]`;
+  // Only the server behind a provided tool knows what it made of them.
+  return `[${tool.provider ? "Perhaps ignored" : "Ignored"}: ${ignored.join(", ")}. ${tool.name} takes ${known}.]`;
 }

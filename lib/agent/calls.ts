@@ -7,6 +7,7 @@ import { findFault } from "../../plugins/_kit/schema.ts";
 import { INTERRUPTED, type ToolCall, type ToolMessage } from "../session/message.ts";
 import { fullSchema, ignoredNote, normaliseArguments } from "./arguments.ts";
 import { type AgentTool, fire, post, type Scope } from "./conversation.ts";
+import { offerable } from "./deferred.ts";
 import { gate } from "./gate.ts";
 import { capOutput } from "./output.ts";
 import { BUILD } from "./profile.ts";
@@ -17,15 +18,18 @@ const ABANDON_MS = 120;
 
 type Ready = () => Promise<ToolOutput>;
 
+export type CallResult = Pick<ToolOutput, "waiting"> & { message: ToolMessage };
+
 /** Runs the calls of one step, and stores a result for each, in order. Neighbours that only read run together. */
-export async function runCalls(scope: Scope, calls: ToolCall[]): Promise<ToolMessage[]> {
+export async function runCalls(scope: Scope, calls: ToolCall[]): Promise<CallResult[]> {
   const { conversation } = scope;
-  const results: ToolMessage[] = [];
+  const results: CallResult[] = [];
   const running: { call: ToolCall; output: Promise<ToolOutput> }[] = [];
   const settle = async (): Promise<void> => {
     for (const { call, output } of running.splice(0)) {
-      results.push(await conclude(scope, call, await output));
-      await post(conversation, results.at(-1)!);
+      const done = await output, message = await conclude(scope, call, done);
+      results.push({ message, waiting: done.waiting });
+      await post(conversation, message);
     }
   };
   for (const asked of calls) {
@@ -87,14 +91,17 @@ async function admit(scope: Scope, call: ToolCall): Promise<Ready> {
     input: call.input,
   });
   if (!tool) {
-    throw new JigError("tool", `There is no tool "${call.name}". The tools are: ${[...tools.keys()].join(", ")}.`);
+    const known = offerable(conversation).map(({ name }) => name).join(", ");
+    throw new JigError("tool", `There is no tool "${call.name}". The tools are: ${known}.`);
   }
   if (before?.blocked) throw new JigError("refused", `Not run. ${before.blocked}`);
 
   const input = normaliseArguments(tool, call.input);
   const fault = findFault(fullSchema(tool), input);
   if (fault) {
-    throw new JigError("tool", `The arguments of ${tool.name} are not valid. ${fault} ${ignored ?? ""}`.trim());
+    // The model may have called it from its name alone.
+    const help = tool.deferred ? `They are: ${JSON.stringify(tool.parameters)}` : ignored ?? "";
+    throw new JigError("tool", `The arguments of ${tool.name} are not valid. ${fault} ${help}`.trim());
   }
   const progress = (text: string): void => void emit({ type: "tool_progress", callId: call.id, text });
   const context = { ...scope, sessionId: session.id, callId: call.id, cwd: workspace.cwd, progress };

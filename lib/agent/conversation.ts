@@ -10,7 +10,7 @@ import {
   runHooks,
   toHookMessage,
 } from "../hook/hook.ts";
-import type { Model } from "../model/providers.ts";
+import { type Model, takesPictures } from "../model/providers.ts";
 import type { Rules } from "../permission/rules.ts";
 import type { Message, Spend, StoredMessage } from "../session/message.ts";
 import type { Session } from "../session/session.ts";
@@ -31,8 +31,12 @@ export interface Conversation {
   skills: Skill[];
   /** Runs the hooks' commands. */
   processes: Processes;
-  /** Reminders that no request has carried yet. */
+  /** Texts for the model that no request has carried yet. They are stored with the next one. */
+  context: string[];
+  /** The same, but for one turn only, and never stored. */
   reminders: string[];
+  /** The repository's state when the agent's first turn began. */
+  gitStatus?: string;
   /** The context window of each model, once it has been looked up or learnt. */
   windows: Map<string, number>;
   /** Set, to what the summary should keep, when the model has asked for one. */
@@ -95,15 +99,22 @@ export async function fire(scope: Scope, event: HookEvent, { messages, ...fields
     payload.messages = messages.map(toHookMessage);
   }
   const outcome = await runHooks(due, payload, scope);
-  scope.conversation.reminders.push(...outcome.reminders);
+  scope.conversation.context.push(...outcome.reminders);
   if (!scope.signal.aborted) { for (const text of outcome.notices) await emit({ type: "notice", text }); }
   return outcome;
 }
 
 /** Stores a message, and then tells the subscribers. */
 export async function post(
-  { session, emit }: Conversation,
+  { session, model, emit }: Conversation,
   message: Message & Pick<StoredMessage, "meta">,
 ): Promise<void> {
-  await emit({ type: "message", message: session.add(message) });
+  if (message.role === "assistant" || !message.images?.length) {
+    return await emit({ type: "message", message: session.add(message) });
+  }
+  const fitted = await (await import("./pictures.ts")).withFittedPictures(message, model);
+  await emit({ type: "message", message: session.add(fitted) });
+  if (!takesPictures(model)) {
+    await emit({ type: "notice", text: `${model.id} takes only text, so it is not sent the picture.` });
+  }
 }

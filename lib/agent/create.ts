@@ -5,7 +5,8 @@ import type { Workspace } from "../config/workspace.ts";
 import type { Hooks } from "../hook/files.ts";
 import { enabledHooks, findHooks, type HookBundle } from "../hook/load.ts";
 import { registerHookTool } from "../hook/register.ts";
-import { chooseModel, mustHaveKey, resolveModel } from "../model/providers.ts";
+import { chooseModel } from "../model/choose.ts";
+import { mustHaveKey, resolveModel, withEffort } from "../model/providers.ts";
 import { joinRules, parseRules, type Rule, type RuleList, type Rules } from "../permission/rules.ts";
 import { Processes } from "../process.ts";
 import { noUsage } from "../session/message.ts";
@@ -23,6 +24,8 @@ import { COMPACT_TOOL } from "./room.ts";
 export interface AgentSetup {
   /** As `provider/name[+key=value]`. Default: `JIG_MODEL`, the session's, the settings', or one that is found. */
   model?: string;
+  /** How hard the model reasons, from `none` to `max`. Default: the session's, or as the provider decides. */
+  effort?: string;
   /** The script's own tools. One replaces a plugin's tool of the same name. */
   tools?: Tool[];
   /** Added to the rules of the user's and the project's settings. */
@@ -104,7 +107,10 @@ export async function startAgent(
 
   const session = openSession(workspace, setup);
   try {
-    const model = mustHaveKey(await chooseModel(workspace, setup.model ?? profile.model, session.model));
+    const model = withEffort(
+      mustHaveKey(await chooseModel(workspace, setup.model ?? profile.model, session.model)),
+      setup.effort,
+    );
     const limits = { maxSteps, maxCostUsd };
     const conversation = {
       workspace,
@@ -132,9 +138,20 @@ export async function startAgent(
   }
 }
 
-function freshState(): Pick<Conversation, "processes" | "reminders" | "inbox" | "windows" | "children" | "tally"> {
+function freshState(): Pick<
+  Conversation,
+  "processes" | "context" | "reminders" | "inbox" | "windows" | "children" | "tally"
+> {
   const tally = { usage: noUsage(), costUsd: 0 };
-  return { processes: new Processes(), reminders: [], inbox: [], windows: new Map(), children: new Set(), tally };
+  return {
+    processes: new Processes(),
+    context: [],
+    reminders: [],
+    inbox: [],
+    windows: new Map(),
+    children: new Set(),
+    tally,
+  };
 }
 
 /** A child has its parent's tools, hooks and skills, works under its rules and budget, and asks through it. */
@@ -150,7 +167,7 @@ export async function startChild(parent: Conversation, setup: ChildSetup): Promi
   const named = await profileNamed(workspace, setup.agent ?? BUILD.name);
   const profile = { ...named, name: setup.agent ?? label, readOnly: named.readOnly || readOnly };
   const spec = setup.model ?? profile.model;
-  const model = spec ? mustHaveKey(resolveModel(workspace, spec)) : parent.model;
+  const model = withEffort(spec ? mustHaveKey(resolveModel(workspace, spec)) : parent.model, setup.effort);
   const tools = new Map([...parent.tools].filter(([name, tool]) => !without.includes(name) && !tool.needs_forms));
   const store = sessionsOf(workspace);
   const session = setup.session ? store.open(setup.session) : store.create({ parent: parent.session.id });

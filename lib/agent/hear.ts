@@ -20,7 +20,7 @@ export async function hear(
   as: Pick<HookPayload, "is_steer"> = {},
 ): Promise<boolean> {
   const { conversation } = turn;
-  const { session: { messages }, reminders } = conversation;
+  const { session: { messages }, context } = conversation;
   const heard = await fire(turn, "pre_send_message", { user_input: text, messages, ...as });
   if (heard.blocked) throw new JigError("blocked", `The message was not sent. ${heard.blocked}`);
   if (heard.handled) return false;
@@ -39,7 +39,7 @@ export async function hear(
   const typed = content !== text && (heard.changed.user_input === undefined || text.startsWith("/")) ? text : undefined;
   const meta = typed || id ? { typed, steer: id } : undefined;
   await post(conversation, { role: "user", content, images: images.length ? images : undefined, meta });
-  reminders.push(
+  context.push(
     ...heard.context,
     ...(await fire(turn, "post_send_message", { user_input: content, messages })).context,
   );

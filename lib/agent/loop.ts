@@ -1,16 +1,15 @@
 // The agent loop: request, stream, run tools, repeat.
 import { JigError } from "../../plugins/_kit/error.ts";
 import { count, dollars } from "../../plugins/_kit/text.ts";
-import type { ToolCall, ToolMessage } from "../session/message.ts";
+import type { CallResult } from "./calls.ts";
 import { fire, post, rootOf } from "./conversation.ts";
+import { gitStatus } from "./git_status.ts";
 import { hear, hearSteer, loadCalls } from "./hear.ts";
-import { systemPrompt } from "./prompt.ts";
-import { withRoom } from "./room.ts";
-import { type Step, takeStep } from "./step.ts";
+import { ProgressWatch } from "./progress.ts";
+import { instructionsOf, systemPrompt } from "./prompt.ts";
+import type { Step } from "./reply.ts";
+import { takeStep } from "./step.ts";
 import type { Input, Turn } from "./turn.ts";
-
-/** How often the same call may fail, or replies be unusable, with no call succeeding in between. */
-const MAX_FAILURES = 5;
 
 /** How often a `turn_end` hook may keep one turn going. */
 const MAX_REPRIEVES = 3;
@@ -18,27 +17,26 @@ const MAX_REPRIEVES = 3;
 /** Ends when the model has nothing more to do. It throws if a cancel, the provider or a limit ends the turn first. */
 export async function runTurn(turn: Turn, prompt: Input): Promise<void> {
   const { conversation, signal } = turn;
-  const { reminders, session, inbox } = conversation;
+  const { context, session, inbox } = conversation;
   if (!await hear(turn, prompt)) return;
-  const system = systemPrompt(conversation);
-  const start = await fire(turn, "turn_start", { user_input: prompt.text, system_prompt: system });
-  turn.system = [start.changed.system_prompt ?? system, ...start.system].join("\n\n");
-  reminders.push(...start.context, ...conversation.profile.reminder ? [conversation.profile.reminder] : []);
+  await settleInstructions(turn, prompt);
 
-  const failures = new Map<string, number>();
+  const progress = new ProgressWatch();
   for (let steps = 0, reprieves = 0;; steps++) {
     signal.throwIfAborted();
     checkLimits(turn, steps);
+    if (turn.steers.length || inbox.length) progress.forgive();
     while (turn.steers.length) await hearSteer(turn, turn.steers.shift()!);
     for (const { from, text } of inbox.splice(0)) {
       await post(conversation, { role: "user", content: text, meta: { from } });
     }
-    const step = await withRoom(turn, () => takeStep(turn));
+    const step = await takeStep(turn);
     const results = await answerCalls(turn, step);
     signal.throwIfAborted();
-    reminders.push(...(await fire(turn, "step_end")).context);
-    countFailures(failures, step, results);
-    if (step.calls.length || turn.steers.length || inbox.length) continue;
+    context.push(...(await fire(turn, "step_end")).context);
+    const warning = progress.check(step, results);
+    if (warning) context.push(warning);
+    if (step.calls.length || step.fault || turn.steers.length || inbox.length) continue;
 
     const end = await fire(turn, "turn_end", {
       assistant_output: turn.text,
@@ -60,11 +58,32 @@ export async function runTurn(turn: Turn, prompt: Input): Promise<void> {
   }
 }
 
-async function answerCalls(turn: Turn, step: Step): Promise<ToolMessage[]> {
-  if (!step.calls.length) return [];
-  if (!step.fault) return await (await loadCalls()).runCalls(turn, step.calls);
-  for (const { id, name } of step.calls) {
-    await post(turn.conversation, { role: "tool", callId: id, name, content: step.fault.text, isError: true });
+/** A hook that gives the system prompt back as it was has replaced nothing. */
+async function settleInstructions(turn: Turn, prompt: Input): Promise<void> {
+  const { conversation, signal } = turn;
+  const changesFiles = conversation.tools.values().some(({ effect }) => effect === "write" || effect === "run");
+  if (changesFiles && !conversation.parent) conversation.gitStatus ??= await gitStatus(conversation, signal);
+  const own = instructionsOf(conversation), system = systemPrompt(own);
+  const { changed, system: appended, context } = await fire(turn, "turn_start", {
+    user_input: prompt.text,
+    system_prompt: system,
+  });
+  const { system_prompt: replacement = system } = changed;
+  turn.instructions = replacement === system
+    ? { sections: { ...own.sections, ...appended } }
+    : { sections: { "your main instructions": replacement, ...appended }, replaced: true };
+  conversation.context.push(...context);
+}
+
+async function answerCalls(turn: Turn, { calls, fault }: Step): Promise<CallResult[]> {
+  const { conversation } = turn;
+  if (!fault) return calls.length ? await (await loadCalls()).runCalls(turn, calls) : [];
+  if (!calls.length) {
+    await post(conversation, { role: "user", content: fault.text, meta: { from: "jig" } });
+    await conversation.emit({ type: "notice", text: "The model wrote a tool call as text. It was not run." });
+  }
+  for (const { id, name } of calls) {
+    await post(conversation, { role: "tool", callId: id, name, content: fault.text, isError: true });
   }
   return [];
 }
@@ -75,7 +94,7 @@ function checkLimits({ conversation }: Turn, steps: number): void {
   if (steps >= maxSteps) throw new JigError("max_steps", `Stopped at the limit of ${count(maxSteps, "step")}.`);
   if (maxCostUsd === undefined) return;
   if (spend.costUsd === null) {
-    const fix = `Give its price under "models" in config.yaml, or drop the limit.`;
+    const fix = 'Run `jig models update`, give its price under "models" in config.yaml, or drop the limit.';
     throw new JigError(
       "max_cost",
       `Stopped: what ${model.id} costs is unknown, so the cost limit cannot be kept. ${fix}`,
@@ -86,22 +105,4 @@ function checkLimits({ conversation }: Turn, steps: number): void {
     "max_cost",
     `Stopped at the cost limit of ${dollars(maxCostUsd)}, having spent ${dollars(spend.costUsd)}.`,
   );
-}
-
-function countFailures(failures: Map<string, number>, { calls, fault }: Step, results: ToolMessage[]): void {
-  const countTo = (key: string): boolean => failures.set(key, (failures.get(key) ?? 0) + 1).get(key)! >= MAX_FAILURES;
-  if (fault && countTo("unusable")) {
-    const what = fault.kind === "length" ? "were cut off at the output limit" : "had broken arguments";
-    throw new JigError(fault.kind, `Stopped: the model's tool calls ${what} ${MAX_FAILURES} times in a row.`);
-  }
-  if (results.some((result) => !result.isError)) return failures.clear();
-  const keyOf = ({ name, input }: ToolCall): string => JSON.stringify([name, input]);
-  for (const [key, result] of new Map(results.map((result, i) => [keyOf(calls[i]), result]))) {
-    if (!countTo(key)) continue;
-    const last = result.content.split("\n")[0].slice(0, 300).toWellFormed();
-    throw new JigError(
-      "repeated_failure",
-      `Stopped: the same ${result.name} call failed ${MAX_FAILURES} times. ${last}`,
-    );
-  }
 }

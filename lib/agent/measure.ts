@@ -1,19 +1,20 @@
 // How full the context window is.
-import { estimateTokens } from "../../plugins/_kit/text.ts";
+import { count, estimateTokens } from "../../plugins/_kit/text.ts";
 import { contextWindowOf } from "../model/prices.ts";
-import { memo } from "../model/sdk.ts";
+import { memo } from "../../plugins/_kit/memo.ts";
+import type { Addition, Prefix } from "../session/context.ts";
 import type { Message } from "../session/message.ts";
-import type { ToolSpec } from "../tool.ts";
-import { offeredTools } from "./deferred.ts";
+import { freshPrefix } from "./prefix.ts";
 import type { Turn } from "./turn.ts";
 
-type Sized = Pick<Turn, "conversation" | "system">;
+type Sized = Pick<Turn, "conversation" | "instructions">;
 
 const IMAGE_TOKENS = 1500;
 /** What a message takes besides its text: its role, its ids and the marks between them. */
 const FRAME_TOKENS = 16;
 /** No model that the price table knows has a smaller window, so a shorter conversation does not load the table. */
 const SMALLEST_WINDOW = 24_000;
+const USEFUL_WINDOW = 16_000;
 
 export const tokensOf: (message: Message) => number = memo((message: Message) => {
   if (message.role !== "assistant") {
@@ -23,17 +24,24 @@ export const tokensOf: (message: Message) => number = memo((message: Message) =>
   return FRAME_TOKENS * (1 + calls.length) + estimateTokens(content + reasoning + JSON.stringify(calls));
 });
 
-const toolTokens = memo(({ name, description, parameters }: ToolSpec) =>
-  FRAME_TOKENS + estimateTokens(JSON.stringify([name, description, parameters]))
+const prefixTokens = memo(({ system, tools }: Prefix) =>
+  FRAME_TOKENS * tools.length + estimateTokens(system + JSON.stringify(tools))
+);
+
+const additionTokens = memo(({ texts, tools = [] }: Addition) =>
+  FRAME_TOKENS + estimateTokens(JSON.stringify([texts, tools]))
 );
 
 export function sumTokens(messages: Message[]): number {
   return messages.reduce((sum, message) => sum + tokensOf(message), 0);
 }
 
-/** What every request of the turn takes before its first message. */
-export function fixedTokens({ system, conversation }: Sized): number {
-  return offeredTools(conversation).reduce((sum, tool) => sum + toolTokens(tool), estimateTokens(system));
+/** What a request takes besides its messages. */
+export function fixedTokens({ instructions, conversation }: Sized): number {
+  const { context, messages } = conversation.session;
+  const additions = messages.flatMap(({ id }) => context.additionsTo(id)).filter(({ told }) => context.prefix || !told);
+  const prefix = context.prefix ?? freshPrefix(conversation, instructions);
+  return additions.reduce((sum, addition) => sum + additionTokens(addition), prefixTokens(prefix));
 }
 
 /** The size of the next request: an estimate, or what the provider last counted and an estimate of the rest if that is more. */
@@ -48,11 +56,22 @@ export function usedTokens(turn: Sized): number {
 }
 
 /** The window as it is configured, known or learnt from a refusal; `Infinity` if nothing says. */
-export async function windowOf({ conversation: { model, windows } }: Sized, used: number): Promise<number> {
-  if (!windows.has(model.id) && (model.context_window || used > SMALLEST_WINDOW)) {
-    const window = await contextWindowOf(model) ?? Infinity;
-    // The reply needs room in the window too.
-    windows.set(model.id, window - Math.min(model.max_output ?? 0, window / 4));
+export async function windowOf({ conversation: { model, windows, emit } }: Sized, used: number): Promise<number> {
+  const isAtHand = model.context_window || model.facts || model.local;
+  if (windows.has(model.id) || !(isAtHand || used > SMALLEST_WINDOW)) return windows.get(model.id) ?? Infinity;
+  const window = await contextWindowOf(model) ?? Infinity;
+  // A local server is asked again, since it knows only once it has loaded the model.
+  if (model.local && window === Infinity) return window;
+  // The reply needs room in the window too.
+  windows.set(model.id, window - Math.min(model.max_output ?? 0, window / 4));
+  if (model.local && !model.context_window && window < USEFUL_WINDOW) {
+    const fix = model.preset === "ollama"
+      ? "Restart Ollama with OLLAMA_CONTEXT_LENGTH=65536"
+      : "Load it with a larger one";
+    await emit({
+      type: "notice",
+      text: `${model.id} runs with a window of ${count(window, "token")}, little for an agent. ${fix}.`,
+    });
   }
-  return windows.get(model.id) ?? Infinity;
+  return windows.get(model.id)!;
 }

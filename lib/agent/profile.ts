@@ -16,7 +16,7 @@ export interface Profile {
   source?: string;
   /** Replaces jig's own instructions. */
   prompt?: string;
-  /** Goes out with every turn, and is never stored. */
+  /** What the model is told when the conversation changes to it. */
   reminder?: string;
   model?: string;
   /** The only calls that it may make. */
@@ -94,7 +94,7 @@ export async function profileNamed(workspace: Workspace, name: string): Promise<
   throw new JigError("usage", [`There is no agent "${name}".${hint}`, ...warnings].join("\n"));
 }
 
-/** A read-only agent is still offered every tool, so that switching to it and back keeps the provider's cache. */
+/** A read-only agent is still offered every tool, so that switching to it and back adds little to a request. */
 export function offers({ only, never = [] }: Profile, { name, effect }: ToolSpec): boolean {
   if (never.some((rule) => isBare(rule) && names(rule, name))) return false;
   return !only || effect === "none" || only.some((rule) => names(rule, name));

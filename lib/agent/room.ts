@@ -56,9 +56,11 @@ export async function withRoom<T>(turn: Turn, request: () => Promise<T>): Promis
       return await request();
     } catch (error) {
       if (kindOf(error) !== "context_overflow" || !automatic || overflows === MAX_OVERFLOWS) throw error;
-      const stated = /maximum context length is (\d+)|> (\d+) maximum|context size \((\d+) tokens/i.exec(
-        messageOf(error),
-      )?.slice(1).find(Boolean);
+      const stated =
+        /maximum context length is (\d+)|> (\d+) maximum|context size \((\d+) tokens|prompt length is (\d+)|token limit: (\d+)|tokens allowed \((\d+)/i
+          .exec(
+            messageOf(error),
+          )?.slice(1).find(Boolean);
       const learnt = Math.min(windows.get(model.id) ?? Infinity, Number(stated ?? Infinity), usedTokens(turn) * 0.95);
       if (!await compact(turn, { window: learnt }).catch(report)) throw error;
       windows.set(model.id, learnt);

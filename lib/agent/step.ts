@@ -1,35 +1,61 @@
 // One request to the model, and what is made of its reply.
-import { JigError } from "../../plugins/_kit/error.ts";
-import { isRecord, parseJson, randomId } from "../../plugins/_kit/text.ts";
-import { fromHookMessages } from "../hook/hook.ts";
-import { complete, type Completion } from "../model/complete.ts";
+import { complete, type Completion, fallbackAfter } from "../model/complete.ts";
+import { ModelError } from "../model/errors.ts";
 import type { ModelRequest } from "../model/protocol.ts";
-import { type AssistantMessage, type ToolCall } from "../session/message.ts";
-import { toolMeant } from "./arguments.ts";
-import { type Conversation, fire, post } from "./conversation.ts";
-import { offeredTools } from "./deferred.ts";
+import type { AssistantMessage } from "../session/message.ts";
+import { fire, post } from "./conversation.ts";
+import { parseReply, type Step } from "./reply.ts";
+import { buildRequest } from "./request.ts";
+import { withRoom } from "./room.ts";
 import type { Turn } from "./turn.ts";
 
 /** Ollama shortens a prompt that is too long without a word. No tokenizer gets this many characters into a token. */
 const SUSPICIOUS_CHARACTERS_A_TOKEN = 8;
+/** How many things may be set aside for one request. */
+const MAX_RECOVERIES = 8;
 
-export interface Step {
-  calls: ToolCall[];
-  /** Why none of the calls may run. */
-  fault?: { kind: "length" | "bad_arguments"; text: string };
+type Exchange = { request: ModelRequest; reply: Completion };
+
+/** Makes the request, and again without whatever the provider refuses of what is stored. */
+async function ask(turn: Turn): Promise<Exchange> {
+  const { conversation: { model, emit }, signal } = turn;
+  for (let recoveries = 0;; recoveries++) {
+    const request = await buildRequest(turn);
+    try {
+      const reply = await complete(model, request, {
+        signal,
+        onDelta: emit,
+        onRetry: (retry) => emit({ type: "retry", ...retry }),
+        onWaste: (spend) => turn.charge(spend),
+      });
+      return { request, reply };
+    } catch (error) {
+      if (!(error instanceof ModelError) || recoveries === MAX_RECOVERIES) throw error;
+      if (!await (await import("./refusal.ts")).recover(turn, error)) throw error;
+    }
+  }
+}
+
+/** The fallback model serves the rest of the turn. The engine puts the usual one back for the next. */
+async function askWithFallback(turn: Turn): Promise<Exchange> {
+  const { conversation } = turn;
+  try {
+    return await withRoom(turn, () => ask(turn));
+  } catch (error) {
+    const fallback = fallbackAfter(conversation.model, error);
+    if (!fallback) throw error;
+    conversation.model = fallback.model;
+    await conversation.emit({ type: "retry", ...fallback.retry });
+    await conversation.emit({ type: "notice", text: `${fallback.model.id} answers for the rest of this turn.` });
+    return await withRoom(turn, () => ask(turn));
+  }
 }
 
 export async function takeStep(turn: Turn): Promise<Step> {
-  const { conversation, signal } = turn;
+  const { conversation } = turn;
+  const { request, reply } = await askWithFallback(turn);
   const { model, session, emit } = conversation;
-  const request = await buildRequest(turn);
-  const reply = await complete(model, request, {
-    signal,
-    onDelta: emit,
-    onRetry: (retry) => emit({ type: "retry", ...retry }),
-    onWaste: (spend) => turn.charge(spend),
-  });
-  const step = reply.finish ? parseCalls(reply, conversation) : { calls: [] };
+  const step = reply.finish ? parseReply(reply, conversation) : { calls: [] };
   const heard = await fire(turn, "post_llm_response", { assistant_output: reply.text, messages: session.messages });
   const message: AssistantMessage = {
     role: "assistant",
@@ -39,68 +65,18 @@ export async function takeStep(turn: Turn): Promise<Step> {
     model: model.id,
     usage: reply.usage,
     costUsd: reply.costUsd,
-    // A cut reply may hold reasoning without its signature, which the provider would refuse.
-    native: reply.native && reply.finish === "stop" ? { protocol: model.protocol, data: reply.native } : undefined,
+    native: reply.native,
     interrupted: !reply.finish || undefined,
   };
   if (message.content.trim() || message.calls) {
     turn.count(message);
-    turn.text = message.content;
+    if (step.fault?.kind !== "call_as_text") turn.text = message.content;
     await post(conversation, message);
   } else if (reply.usage) turn.charge({ usage: reply.usage, costUsd: reply.costUsd });
 
   const warning = warningAbout(reply, request, model.provider);
   if (warning) await emit({ type: "notice", text: warning });
   return step;
-}
-
-async function buildRequest(turn: Turn): Promise<ModelRequest> {
-  const { session, model } = turn.conversation;
-  const messages = turn.messages();
-  const { changed, injected, context, blocked } = await fire(turn, "pre_llm_request", {
-    messages,
-    system_prompt: turn.system,
-    model: model.id,
-  });
-  if (blocked) throw new JigError("blocked", `The request was not sent. ${blocked}`);
-  const added = [...injected, ...context.map((content) => ({ role: "user", content }))];
-  return {
-    system: changed.system_prompt ?? turn.system,
-    messages: [
-      ...changed.messages ? fromHookMessages(changed.messages, messages) : messages,
-      ...fromHookMessages(added, []),
-    ],
-    tools: offeredTools(turn.conversation),
-    cacheKey: session.id,
-  };
-}
-
-/** Gives every call an id of its own, a name and arguments that a provider will take back, however it arrived. */
-function parseCalls(reply: Completion, { session, tools }: Conversation): Step {
-  const broken: string[] = [];
-  const calls: ToolCall[] = [];
-  for (const { id, name, arguments: json } of reply.calls) {
-    const parsed = parseJson(json.trim() || "{}");
-    const input = typeof parsed === "string" ? parseJson(parsed) : parsed;
-    const isSame = (call: ToolCall): boolean => call.id === id;
-    const taken = calls.some(isSame) ||
-      session.history.some((old) => old.role === "assistant" && old.calls?.some(isSame));
-    if (!isRecord(input)) broken.push(name);
-    calls.push({
-      id: id && !taken ? id : `call_${randomId()}`,
-      name: toolMeant(tools, name)?.name ?? (name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed"),
-      input: isRecord(input) ? input : {},
-    });
-  }
-  if (calls.length && reply.finish !== "stop") {
-    const text = "Your reply was cut off before its calls were complete, so none was run. Make fewer or smaller calls.";
-    return { calls, fault: { kind: "length", text } };
-  }
-  if (!broken.length) return { calls };
-  const text = `The arguments of ${
-    broken.join(" and ")
-  } were not a whole JSON object, so no call was run. Send them again.`;
-  return { calls, fault: { kind: "bad_arguments", text } };
 }
 
 function warningAbout(reply: Completion, request: ModelRequest, provider: string): string | undefined {

@@ -1,6 +1,7 @@
 import type { Attachment } from "../hook/hook.ts";
-import { addSpend, type Image, type Message, noUsage, type Spend, type StoredMessage } from "../session/message.ts";
+import { addSpend, type Image, noUsage, type Spend } from "../session/message.ts";
 import { type Conversation, rootOf, type Scope } from "./conversation.ts";
+import type { Instructions } from "./prompt.ts";
 
 /** Something that the user said. */
 export interface Input {
@@ -18,10 +19,10 @@ export class Turn implements Scope {
   readonly signal: AbortSignal = this.#controller.signal;
   /** What the user said during the turn, waiting for the next step. */
   readonly steers: Input[] = [];
-  /** Messages as this turn's requests show them: with reminders, which the log never holds. */
-  readonly #reminded = new Map<Message, { texts: string[]; shown: Message }>();
+  /** The texts that this turn has given the model, each with the id of the message that it goes with. */
+  readonly placed: { text: string; after: string; stored: boolean }[] = [];
   readonly spend: Spend = { usage: noUsage(), costUsd: 0 };
-  system = "";
+  instructions: Instructions = { sections: {} };
   /** The last thing that the model said. */
   text = "";
   /** The size of the conversation after this turn's last attempt to compact it. */
@@ -45,25 +46,5 @@ export class Turn implements Scope {
 
   cancel(): void {
     this.#controller.abort();
-  }
-
-  /**
-   * The conversation as the next request shows it. A reminder stays on the message that it first went out with, so
-   * that the turn's requests share their prefix, unless a compaction has taken that message away.
-   */
-  messages(): Message[] {
-    const { session: { messages }, reminders } = this.conversation;
-    for (const [message, { texts }] of this.#reminded) {
-      if (messages.lastIndexOf(message as StoredMessage) >= 0) continue;
-      reminders.unshift(...texts);
-      this.#reminded.delete(message);
-    }
-    const last = messages.at(-1);
-    if (last && reminders.length) {
-      const texts = [...this.#reminded.get(last)?.texts ?? [], ...reminders.splice(0)];
-      const tagged = texts.map((text) => `<system-reminder>\n${text}\n</system-reminder>`);
-      this.#reminded.set(last, { texts, shown: { ...last, content: [last.content, ...tagged].join("\n\n") } });
-    }
-    return messages.map((message) => this.#reminded.get(message)?.shown ?? message);
   }
 }

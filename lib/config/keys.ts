@@ -6,7 +6,19 @@ export function keysPath(folders: Folders): string {
   return `${folders.data}/keys.json`;
 }
 
-/** API keys by provider. */
-export function keyStore(folders: Folders): Store<{ keys: Record<string, string> }> {
+/** What "Sign in with ChatGPT" leaves. The ids outlast the tokens, so that signing in again registers nothing new. */
+export interface ChatGptLogin {
+  issuer: string;
+  /** The only address that the token is sent to. */
+  apiUrl: string;
+  hostId: string;
+  clientId?: string;
+  /** The account that `clientId` belongs to. */
+  subject?: string;
+  tokens?: { access: string; refresh: string; expires: number };
+}
+
+/** API keys by provider, and the sign-in. */
+export function keyStore(folders: Folders): Store<{ keys: Record<string, string>; chatgpt?: ChatGptLogin }> {
   return openStore(keysPath(folders), 1, () => ({ keys: {} }));
 }

@@ -9,16 +9,35 @@ export interface ProviderSettings {
   base_url?: string;
   protocol?: "chat" | "responses" | "anthropic";
   key_env?: string;
+  key_command?: string;
+  resource?: string;
+  project?: string;
+  region?: string;
   headers?: Record<string, string>;
   body?: Record<string, unknown>;
   max_tokens_field?: string;
   stall_timeout?: number;
 }
 
+/** What the user says of one model. It wins over the catalogue. */
 export interface ModelSettings {
+  /** The name under which the catalogue has it. */
+  same_as?: string;
+  /** In tokens. */
   context_window?: number;
+  /** The most tokens in one reply. */
   max_output?: number;
-  price?: { input: number; output: number; cache_read?: number; cache_write?: number };
+  /** Whether it takes pictures. */
+  images?: boolean;
+  /** US dollars per million tokens. `fast` is what fast mode multiplies a call by. */
+  price?: {
+    input: number;
+    output: number;
+    cache_read?: number;
+    cache_write?: number;
+    cache_write_1h?: number;
+    fast?: number;
+  };
 }
 
 export interface PermissionSettings {
@@ -30,6 +49,7 @@ export interface PermissionSettings {
 export interface Settings {
   version?: 1;
   model?: string;
+  fallback_model?: string;
   providers?: Record<string, ProviderSettings>;
   models?: Record<string, ModelSettings>;
   permissions?: PermissionSettings;
@@ -72,11 +92,16 @@ export const PERMISSIONS_SCHEMA: JsonSchema = object({
 export const SETTINGS_SCHEMA: JsonSchema = object({
   version: { enum: [1], description: "The version of this format. Default 1." },
   model: { ...TEXT, description: "The model to use, as provider/name[+key=value]." },
+  fallback_model: { ...TEXT, description: "The model that finishes a turn when the retries have run out." },
   providers: mapOf(
     object({
       base_url: TEXT,
       protocol: { enum: ["chat", "responses", "anthropic"] },
       key_env: { ...TEXT, description: "The variable that holds the key. Default <NAME>_API_KEY." },
+      key_command: { ...TEXT, description: "A shell command that prints the key. A project cannot set it." },
+      resource: { ...TEXT, description: "For azure: the resource's name." },
+      project: { ...TEXT, description: "For vertex: the project's id." },
+      region: { ...TEXT, description: "For bedrock and vertex." },
       headers: mapOf(TEXT, "Added to every request."),
       body: { type: "object", description: "Fields added to every request." },
       max_tokens_field: { enum: ["max_tokens", "max_completion_tokens"] },
@@ -86,14 +111,23 @@ export const SETTINGS_SCHEMA: JsonSchema = object({
   ),
   models: mapOf(
     object({
+      same_as: { ...TEXT, description: "The name under which the catalogue has this model." },
+      images: { type: "boolean", description: "Whether it takes pictures." },
       context_window: { type: "integer", minimum: 1 },
       max_output: { type: "integer", minimum: 1, description: "The most tokens in one reply." },
-      price: object({ input: RATE, output: RATE, cache_read: RATE, cache_write: RATE }, {
+      price: object({
+        input: RATE,
+        output: RATE,
+        cache_read: RATE,
+        cache_write: RATE,
+        cache_write_1h: RATE,
+        fast: RATE,
+      }, {
         required: ["input", "output"],
         description: "US dollars per million tokens.",
       }),
     }),
-    "Facts about models, by provider/name.",
+    "Facts about models, by provider/name or by name. They serve the agent and `jig cost`.",
   ),
   permissions: PERMISSIONS_SCHEMA,
   retries: {

@@ -57,6 +57,17 @@ export async function loadWorkspace(place: Place, assumed?: Trust): Promise<Work
       const { permissions: { deny, ...loosening } = {}, version: _, ...others } = layer.settings;
       const whole = rulesOf(layer, folder);
       const honoured = own && trust.trusted;
+      for (const [name, provider] of Object.entries(layer.settings.providers ?? {})) {
+        if (provider.key_command === undefined) continue;
+        delete provider.key_command;
+        if (honoured) {
+          warnings.push(
+            `Skipped providers.${name}.key_command in ${
+              shorten(layer.path, folder)
+            }: only your own settings can name one.`,
+          );
+        }
+      }
       layers.push(honoured ? layer : { path: layer.path, settings: { permissions: { deny } } });
       rules.push(honoured ? whole : { allow: [], deny: whole.deny });
       const skipped = [

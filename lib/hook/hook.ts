@@ -116,13 +116,13 @@ export interface Attachment {
 export interface HookOutput extends HookFields {
   /** Messages added to the end of this one request. */
   inject_messages?: HookMessage[];
-  /** At `turn_start`: text added to the system prompt. */
+  /** At `turn_start`: text added to the system prompt. Once that has been sent, a change comes as a reminder. */
   append_system_prompt?: string;
-  /** Text for the model: after a tool's result, or else as a reminder that is never stored. */
+  /** Text for the model: after a tool's result, or else as a reminder, which is no part of the transcript. */
   additional_context?: string;
   /** Text for the user. */
   system_message?: string;
-  /** Text for the model that is never stored, whatever the event. */
+  /** Text for the model that comes as such a reminder, whatever the event. */
   reminder?: string;
   /** At `pre_send_message`: calls whose results go with the message. They pass the hooks and the rules. */
   attach?: Attachment[];
@@ -159,7 +159,8 @@ export interface Hook<Context> {
 export interface HookOutcome {
   changed: HookFields;
   injected: HookMessage[];
-  system: string[];
+  /** What was added to the system prompt, by where it came from. */
+  system: Record<string, string>;
   context: string[];
   notices: string[];
   reminders: string[];
@@ -190,7 +191,7 @@ export async function runHooks<Context>(
   const outcome: HookOutcome = {
     changed: {},
     injected: [],
-    system: [],
+    system: {},
     context: [],
     notices: [],
     reminders: [],
@@ -231,7 +232,10 @@ export async function runHooks<Context>(
     outcome.attach.push(...output.attach ?? []);
     if (output.reminder) outcome.reminders.push(output.reminder);
     outcome.injected.push(...output.inject_messages ?? []);
-    if (output.append_system_prompt) outcome.system.push(output.append_system_prompt);
+    if (output.append_system_prompt) {
+      const name = `the instructions from ${hook.label}`;
+      outcome.system[name] = [outcome.system[name], output.append_system_prompt].filter(Boolean).join("\n\n");
+    }
     if (output.additional_context) outcome.context.push(output.additional_context);
   }
   return outcome;

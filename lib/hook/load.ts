@@ -4,7 +4,7 @@ import { shorten } from "../../plugins/_kit/path.ts";
 import type { AgentHook } from "../agent/conversation.ts";
 import { skippedNotice } from "../config/trust.ts";
 import type { Workspace } from "../config/workspace.ts";
-import { childEnv } from "../model/providers.ts";
+import { childEnv } from "../model/keys.ts";
 import type { Finished } from "../process.ts";
 import { type Hooks, projectHookFiles, readHookFile } from "./files.ts";
 import type { HookOutput, HookPayload } from "./hook.ts";

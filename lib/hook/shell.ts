@@ -2,7 +2,7 @@
 import { JigError } from "../../plugins/_kit/error.ts";
 import { isRecord, parseJson } from "../../plugins/_kit/text.ts";
 import { type AgentHook, rootOf } from "../agent/conversation.ts";
-import { childEnv } from "../model/providers.ts";
+import { childEnv } from "../model/keys.ts";
 import type { Finished } from "../process.ts";
 import { CLAUDE_EVENTS, type ShellHook } from "./files.ts";
 import type { HookEvent, HookOutput, HookPayload } from "./hook.ts";

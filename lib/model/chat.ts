@@ -1,11 +1,22 @@
 // OpenAI chat completions, as the many servers that imitate it really speak it.
+import { memo } from "../../plugins/_kit/memo.ts";
 import { isRecord, parseJson } from "../../plugins/_kit/text.ts";
-import type { AssistantMessage, Image, Message } from "../session/message.ts";
+import type { AssistantMessage, Image } from "../session/message.ts";
+import { chatFields } from "./chat_fields.ts";
 import { ModelError } from "./errors.ts";
-import { openaiClient } from "./openai_client.ts";
-import { nativeFor, NO_PARAMETERS, type Protocol, type RawCall, splitUsage, wellFormed, wireId } from "./protocol.ts";
+import { post } from "./openai_client.ts";
+import {
+  isMistral,
+  nativeFor,
+  NO_REPLY,
+  type Protocol,
+  type RawCall,
+  type RequestMessage,
+  splitUsage,
+  wellFormed,
+  wireId,
+} from "./protocol.ts";
 import type { Model } from "./providers.ts";
-import { memo, rawResponse } from "./sdk.ts";
 
 /** Reasoning under the fields that it came in, and each call's `extra_content` by position. */
 interface Native {
@@ -23,6 +34,7 @@ interface CallDelta {
 interface WireUsage {
   prompt_tokens?: number;
   completion_tokens?: number;
+  total_tokens?: number;
   prompt_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number };
   prompt_cache_hit_tokens?: number;
   cached_tokens?: number;
@@ -30,18 +42,27 @@ interface WireUsage {
 }
 
 type Part = { type: string; text?: string; thinking?: Part[] | string };
-type WireDelta = Native["fields"] & { content?: string | Part[]; refusal?: string; tool_calls?: CallDelta[] };
+type WireDelta = Native["fields"] & {
+  content?: string | Part[];
+  refusal?: string;
+  tool_calls?: CallDelta[];
+  annotations?: { url_citation?: { url: string; title?: string } }[];
+};
+
+type WireMessage = { role: string } & Record<string, unknown>;
 
 interface Chunk {
   choices?: { delta?: WireDelta; message?: WireDelta; finish_reason?: string; usage?: WireUsage }[];
   usage?: WireUsage;
+  x_groq?: { usage?: WireUsage };
 }
 
 /** Gemini refuses a call without a signature, but takes this for one that it did not make. */
 const FOREIGN_CALL = { google: { thought_signature: "skip_thought_signature_validator" } };
-const GAVE_UP = ["error", "aborted", "insufficient_system_resource"];
+const GAVE_UP = ["error", "aborted", "insufficient_system_resource", "network_error"];
+const AT_LIMIT = ["length", "model_length", "model_context_window_exceeded"];
 
-function withImages(text: string, images: Image[]): object {
+function withImages(text: string, images: Image[]): WireMessage {
   const pictures = images.map(({ mediaType, data }) => ({
     type: "image_url",
     image_url: { url: `data:${mediaType};base64,${data}` },
@@ -49,25 +70,33 @@ function withImages(text: string, images: Image[]): object {
   return { role: "user", content: [{ type: "text", text }, ...pictures] };
 }
 
-function encodeAssistant(model: Model, message: AssistantMessage): object {
+function encodeAssistant(model: Model, message: AssistantMessage & RequestMessage): WireMessage {
   const native = nativeFor<Native>(model, message);
   const calls = message.calls?.map((call, i) => ({
     id: wireId(model, call.id),
     type: "function",
     function: { name: call.name, arguments: JSON.stringify(call.input) },
-    extra_content: native?.extras[i] ?? (!native && model.name.startsWith("gemini") ? FOREIGN_CALL : undefined),
+    extra_content: native?.extras[i] ??
+      (!native && /^(google\/|models\/)?gemini/.test(model.name) && model.preset !== "openrouter"
+        ? FOREIGN_CALL
+        : undefined),
   }));
+  const needsReasoning = model.listed
+    ? model.facts?.needsReasoning || model.facts?.thinking === "deepseek"
+    : model.name.startsWith("deepseek");
   return {
     role: "assistant",
     content: message.content || null,
-    ...(model.name.startsWith("deepseek") && { reasoning_content: "" }),
+    ...(needsReasoning && { reasoning_content: "" }),
     ...native?.fields,
+    // Only these are signed. Plain reasoning always goes back, since some providers refuse a call without it.
+    ...message.stale && native?.fields.reasoning_details && { reasoning_details: undefined, reasoning: undefined },
     tool_calls: calls?.length ? calls : undefined,
   };
 }
 
 const encoderOf = memo((model: Model) =>
-  memo((original: Message): object => {
+  memo((original: RequestMessage): WireMessage => {
     const message = wellFormed(original);
     if (message.role === "assistant") return encodeAssistant(model, message);
     const { role, content } = message;
@@ -76,45 +105,38 @@ const encoderOf = memo((model: Model) =>
   })
 );
 
-function encodeMessages(model: Model, messages: Message[]): object[] {
+function encodeMessages(model: Model, messages: RequestMessage[]): object[] {
   const encode = encoderOf(model);
-  const wire: object[] = [];
+  const wire: WireMessage[] = [];
+  const add = (message: WireMessage): void => {
+    const needsReply = message.role === "user" && wire.at(-1)?.role === "tool" && isMistral(model);
+    wire.push(...needsReply ? [{ role: "assistant", content: NO_REPLY }] : [], message);
+  };
   let images: Image[] = [];
   messages.forEach((message, i) => {
-    wire.push(encode(message));
+    add(encode(message));
     // A tool message holds only text, so its pictures follow the step's last result.
     if (message.role === "tool" && message.images) images.push(...message.images);
     if (!images.length || messages[i + 1]?.role === "tool") return;
-    wire.push(withImages("The images that the tools returned:", images));
+    add(withImages("The images that the tools returned:", images));
     images = [];
   });
   return wire;
-}
-
-function extraFields(model: Model, cacheKey: string | undefined): object {
-  const { reasoning_effort: effort, ...rest } = model.body;
-  if (model.provider !== "openrouter") {
-    return {
-      prompt_cache_key: model.baseUrl.startsWith("https://api.openai.com/") ? cacheKey : undefined,
-      ...model.body,
-    };
-  }
-  return {
-    cache_control: /^~?(anthropic|qwen)\//.test(model.name) ? { type: "ephemeral" } : undefined,
-    reasoning: effort === undefined ? undefined : { effort },
-    ...rest,
-  };
 }
 
 function isWhole(json: string): boolean {
   return json.trimEnd().endsWith("}") && isRecord(parseJson(json));
 }
 
+function argumentsIn({ function: fn }: CallDelta): string {
+  return typeof fn?.arguments === "string" ? fn.arguments : JSON.stringify(fn?.arguments ?? undefined) ?? "";
+}
+
 /** Servers omit, reuse and change both `index` and `id`, so a new call is known by its name and by what came before. */
 function callAssembler(calls: RawCall[]): (delta: CallDelta) => RawCall {
   const open = new Map<number | undefined, RawCall>();
-  return ({ index, id, function: fn }) => {
-    const piece = typeof fn?.arguments === "string" ? fn.arguments : JSON.stringify(fn?.arguments ?? undefined) ?? "";
+  return (delta) => {
+    const { index, id, function: fn } = delta, piece = argumentsIn(delta);
     const named = typeof index === "number" ? undefined : calls.findLast((call) => id && call.id === id);
     let call = named ?? open.get(index ?? undefined);
     const sameId = Boolean(id) && id === call?.id;
@@ -148,24 +170,22 @@ function addDetail(details: Record<string, unknown>[], detail: Record<string, un
 }
 
 export const protocol: Protocol = {
-  send(model, { system, messages, tools, cacheKey }, signal) {
-    const functions = tools.map(({ name, description, parameters = NO_PARAMETERS }) => ({
+  send(model, { system, messages, tools, cacheKey, search }, signal) {
+    const functions = tools.map(({ name, description, parameters }) => ({
       type: "function",
       function: { name, description, parameters },
     }));
     const body = {
-      model: model.name,
+      model: model.wireName ?? model.name,
       messages: [
         ...system ? [{ role: "system", content: system.toWellFormed() }] : [],
         ...encodeMessages(model, messages),
       ],
-      tools: functions.length ? functions : undefined,
+      tools: search ? [{ type: "openrouter:web_search" }] : functions.length ? functions : undefined,
       stream: true,
-      stream_options: { include_usage: true },
-      [model.maxTokensField]: model.max_output,
-      ...extraFields(model, cacheKey),
+      ...chatFields(model, cacheKey),
     };
-    return rawResponse(model, openaiClient(model).post("/chat/completions", { body, signal, stream: true }));
+    return post(model, "/chat/completions", body, signal);
   },
 
   decoder(reply, append) {
@@ -186,9 +206,14 @@ export const protocol: Protocol = {
         append("reasoning", delta[field]);
         native.fields[field] = (native.fields[field] ?? "") + delta[field];
       }
-      for (const detail of delta.reasoning_details ?? []) addDetail(native.fields.reasoning_details ??= [], detail);
+      for (const detail of delta.reasoning_details ?? []) {
+        for (const part of [detail.text, detail.summary, detail.data, detail.signature]) append("data", part);
+        addDetail(native.fields.reasoning_details ??= [], detail);
+      }
+      reply.sources.push(...delta.annotations?.flatMap(({ url_citation: page }) => page ?? []) ?? []);
       for (const piece of delta.tool_calls ?? []) {
         const call = addCall(piece);
+        append("data", argumentsIn(piece) + (JSON.stringify(piece.extra_content ?? undefined) ?? ""));
         if (piece.extra_content) native.extras[reply.calls.indexOf(call)] = piece.extra_content;
       }
       if (native.extras.length || Object.keys(native.fields).length) reply.native = native;
@@ -197,18 +222,28 @@ export const protocol: Protocol = {
     return (event) => {
       const chunk = event as Chunk;
       const choice = chunk.choices?.[0];
-      const usage = chunk.usage ?? choice?.usage;
+      const usage = chunk.usage ?? choice?.usage ?? chunk.x_groq?.usage;
       if (usage) {
         const details = usage.prompt_tokens_details;
         const cached = details?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens;
-        reply.usage = splitUsage(usage.prompt_tokens, usage.completion_tokens, cached, details?.cache_write_tokens);
+        reply.usage = splitUsage({
+          prompt: usage.prompt_tokens,
+          output: usage.completion_tokens,
+          total: usage.total_tokens,
+          cacheRead: cached,
+          cacheWrite: details?.cache_write_tokens,
+        });
         if (typeof usage.cost === "number") reply.costUsd = usage.cost;
       }
       takeDelta(choice?.delta ?? choice?.message ?? {});
       const finish = choice?.finish_reason;
       if (!finish) return;
       if (GAVE_UP.includes(finish)) throw new ModelError("server", `The provider gave up on the reply (${finish}).`);
-      reply.finish = finish === "length" ? "length" : finish === "content_filter" ? "refusal" : "stop";
+      reply.finish = AT_LIMIT.includes(finish)
+        ? "length"
+        : ["content_filter", "sensitive"].includes(finish)
+        ? "refusal"
+        : "stop";
     };
   },
 };

@@ -1,55 +1,54 @@
-// Rates and context windows: the user's own, else the bundled table's. Loading the table takes 40 ms and 15 MiB, so
-// what it says of a model is kept in the cache.
-import type { ModelPrice } from "@pydantic/genai-prices";
-import { readText, writeAtomic } from "../../plugins/_kit/file.ts";
-import { costAt, ratesOf, rateStep } from "../../plugins/_kit/rates.ts";
+// What a model's calls cost, and how large its context window is.
+import { bareName, openCatalog } from "../../plugins/_kit/catalog/catalog.ts";
+import { Listings } from "../../plugins/_kit/catalog/listings.ts";
+import { pricerOf, type PriceSettings } from "../../plugins/_kit/catalog/prices.ts";
 import { shortHash } from "../../plugins/_kit/text.ts";
+import type { Workspace } from "../config/workspace.ts";
 import type { Usage } from "../session/message.ts";
+import { ALL_PRESETS } from "./presets.ts";
 import type { Model } from "./providers.ts";
+import { memo } from "../../plugins/_kit/memo.ts";
 
-interface Listing {
-  /** The code that looked it up. Another build may have another table. */
-  version: string;
-  until: number;
-  rates?: ModelPrice;
-  window?: number;
+/** `models`, and the two settings of the cost plugin that came before it. */
+export function priceSettings({ settings: { models, plugins } }: Workspace): PriceSettings {
+  return { ...plugins?.cost as PriceSettings, models };
 }
 
-const listings = new Map<string, Listing>();
+const pricingOf = memo(({ workspace, body, provider, preset, baseUrl, id }: Model) => {
+  const tier = typeof body.service_tier === "string" ? body.service_tier : undefined;
+  const listings = new Listings(`${workspace.folders.cache}/prices/${shortHash(`${id} ${tier}`)}.json`, tier);
+  const price = pricerOf(priceSettings(workspace), listings, openCatalog(workspace.folders.data));
+  const { host } = new URL(baseUrl);
+  const seller = preset ??
+    Object.keys(ALL_PRESETS).find((name) => URL.parse(ALL_PRESETS[name].url ?? "")?.host === host);
+  return { listings, price, provider, seller };
+});
 
-async function lookUp({ name, provider, baseUrl, body }: Model): Promise<Listing> {
-  const { calcPrice } = await import("@pydantic/genai-prices");
-  const priceContext = typeof body.service_tier === "string" ? { service_tier: body.service_tier } : undefined;
-  const match = calcPrice({}, name, { providerId: provider, priceContext }) ??
-    calcPrice({}, name, { providerApiUrl: baseUrl, priceContext }) ?? calcPrice({}, name, { priceContext });
-  const step = rateStep(match?.model);
-  const until = (Math.floor(Date.now() / step) + 1) * step;
-  return { version: import.meta.url, until, rates: match?.model_price, window: match?.model.context_window };
-}
-
-async function listingOf(model: Model): Promise<Listing> {
-  const path = `${model.cache}/prices/${
-    shortHash(`${model.id} ${new URL(model.baseUrl).hostname} ${model.body.service_tier}`)
-  }.json`;
-  let listing = listings.get(path) ??
-    await Promise.try((): Listing => JSON.parse(readText(path)!)).catch(() => undefined);
-  if (!(listing?.version === import.meta.url && listing.until > Date.now())) {
-    listing = await lookUp(model);
-    // A cache that cannot be written costs only time.
-    await Promise.try(writeAtomic, path, JSON.stringify(listing)).catch(() => {});
-  }
-  listings.set(path, listing);
-  return listing;
+/** Asks again with the dated table loaded, if it takes that to tell. */
+async function withTable<T>(listings: Listings, question: () => T | undefined): Promise<T | undefined> {
+  const known = question();
+  if (known !== undefined) return known;
+  await listings.loadTable();
+  const answer = question();
+  listings.save();
+  return answer;
 }
 
 /** What one call cost in US dollars, or `null` if the model's price or the call's usage is unknown. */
-export async function costOf(model: Model, usage: Usage | undefined): Promise<number | null> {
-  if (model.local && !model.price) return 0;
-  const rates = usage && (model.price ? ratesOf(model.price) : (await listingOf(model)).rates);
-  return rates ? costAt(rates, usage) : null;
+export async function costOf(model: Model, usage: Usage | undefined, searches = 0): Promise<number | null> {
+  if (!usage) return model.local && !model.price ? 0 : null;
+  const { listings, price, provider, seller } = pricingOf(model);
+  const call = { ...usage, searches, provider, seller, model: model.name, time: Date.now() };
+  return await withTable(listings, () => price(call)) ?? null;
 }
 
-/** In tokens. A local server's window is whatever it was started with, so only the settings can tell it. */
+/** In tokens: by the settings, the catalogue, a local server's own word, or the dated table. */
 export async function contextWindowOf(model: Model): Promise<number | undefined> {
-  return model.context_window ?? (model.local ? undefined : (await listingOf(model)).window);
+  const known = model.context_window ?? model.facts?.window;
+  if (known) return known;
+  if (model.local) return await (await import("./local.ts")).localWindow(model);
+  const { listings, seller } = pricingOf(model);
+  const find = (): ReturnType<Listings["find"]> =>
+    listings.find(model.name, seller) ?? listings.find(bareName(model.name), undefined);
+  return (await withTable(listings, find))?.window;
 }

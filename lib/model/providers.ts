@@ -1,162 +1,185 @@
 // From `provider/name[+key=value]` to everything that a request needs.
+import { type Catalog, EFFORTS, type ModelEntry, openCatalog } from "../../plugins/_kit/catalog/catalog.ts";
 import { didYouMean, JigError } from "../../plugins/_kit/error.ts";
 import { parseJson } from "../../plugins/_kit/text.ts";
 import { keyStore } from "../config/keys.ts";
 import type { ModelSettings, ProviderSettings } from "../config/settings.ts";
 import type { Workspace } from "../config/workspace.ts";
+import { CLOUDS, type Route } from "./clouds.ts";
+import { keyVariable, namesOf, providerNames, storedKey, variableOf } from "./keys.ts";
+import { ALL_PRESETS, presetName, type ProtocolName } from "./presets.ts";
 
-export type ProtocolName = "chat" | "responses" | "anthropic";
-
-export interface Model extends ModelSettings {
+export interface Model extends ModelSettings, Route {
   /** `provider/name`. */
   id: string;
   /** As the user wrote it, with its `+` fields. */
   spec: string;
   provider: string;
   name: string;
-  protocol: ProtocolName;
-  baseUrl: string;
+  /** The preset that the provider stands for. */
+  preset: string | undefined;
+  /** What the catalogue says of it at this provider, or else at its maker's. */
+  facts: ModelEntry | undefined;
+  /** Whether the catalogue has it at this very provider, so that what it says of parameters holds. */
+  listed: boolean;
   key: string | undefined;
+  /** Requests are charged to the user's ChatGPT plan. */
+  signedIn: boolean;
   /** Set if the provider cannot do without a key. */
   keyVariable: string | undefined;
   headers: Record<string, string>;
+  /** How hard it is asked to reason. Default: as its provider decides. */
+  effort: unknown;
   /** Fields that are added to every request's body. */
   body: Record<string, unknown>;
   maxTokensField: string;
   /** Runs on the user's own hardware, so it costs nothing. */
   local: boolean;
-  /** jig's cache folder. */
-  cache: string;
+  workspace: Workspace;
   stallMs: number;
   retries: number;
 }
 
-/** In the order in which they are tried when nothing is configured. */
-export const HOSTED: Record<string, { url: string; model: string }> = {
-  anthropic: { url: "https://api.anthropic.com", model: "claude-sonnet-5-5" },
-  openai: { url: "https://api.openai.com/v1", model: "gpt-5.5" },
-  openrouter: { url: "https://openrouter.ai/api/v1", model: "anthropic/claude-sonnet-5.5" },
-};
-const LOCAL: Record<string, string> = { ollama: "http://localhost:11434/v1", llamacpp: "http://localhost:8080/v1" };
 /** Long enough for a local model to read a large prompt. */
 const STALL_SECONDS = 300;
 const RETRIES = 4;
-const OLLAMA_PROBE_MS = 1000;
 
-export function providerNames({ settings }: Workspace): string[] {
-  return [...new Set([HOSTED, LOCAL, settings.providers ?? {}].flatMap(Object.keys))];
+/** The address that the environment gives in place of the provider's own, if any. */
+function urlFromEnv({ env }: Workspace, provider: string): string | undefined {
+  return namesOf(provider).map((name) => env[variableOf(name, "BASE_URL")]).find(Boolean);
 }
 
-function variable(provider: string, suffix: string): string {
-  return `${provider.toUpperCase().replace(/\W/g, "_")}_${suffix}`;
-}
-
-export function keyVariable(workspace: Workspace, provider: string): string {
-  return workspace.settings.providers?.[provider]?.key_env ?? variable(provider, "API_KEY");
-}
-
-/** The environment of a child process. Without `keys` it lacks keys and jig's tokens, unless settings pass them. */
-export function childEnv(workspace: Workspace, { keys }: { keys: boolean }): Record<string, string> {
-  const vendors = ["GEMINI", "DEEPSEEK", "MISTRAL", "EXA", "BRAVE"].map((name) => variable(name, "API_KEY"));
-  const tokens = Object.keys(workspace.env).filter((name) => /^JIG_\w+_TOKEN$/.test(name));
-  const others = ["ANTHROPIC_AUTH_TOKEN", "OPENAI_ADMIN_KEY", ...vendors, ...tokens];
-  const own = providerNames(workspace).flatMap((name) => [keyVariable(workspace, name), variable(name, "API_KEY")]);
-  const secrets = keys ? [] : [...own, ...others].filter((name) => !workspace.settings.pass_env?.includes(name));
-  const kept = Object.entries(workspace.env).filter(([name, value]) => value !== undefined && !secrets.includes(name));
-  return Object.fromEntries(kept) as Record<string, string>;
-}
-
-function keyOf(workspace: Workspace, provider: string): string | undefined {
-  return workspace.env[keyVariable(workspace, provider)]?.trim() || keyStore(workspace.folders).read().keys[provider];
-}
-
-/** The address that the user gave in place of the provider's own, if any. */
-function customUrl({ env, settings }: Workspace, provider: string): string | undefined {
-  const given = env[variable(provider, "BASE_URL")] || settings.providers?.[provider]?.base_url;
-  if (given || provider !== "ollama" || !env.OLLAMA_HOST) return given;
-  const host = env.OLLAMA_HOST.replace(/\/+$/, "");
+function ollamaUrl({ env }: Workspace): string | undefined {
+  const host = env.OLLAMA_HOST?.replace(/\/+$/, "");
+  if (!host) return undefined;
   return host.includes("://") ? `${host}/v1` : `http://${host}${/:\d+$/.test(host) ? "" : ":11434"}/v1`;
+}
+
+/** An address in the settings is an endpoint of the user's own, which speaks chat completions unless they say. */
+function routeOf(workspace: Workspace, provider: string, name: string, needsResponses?: boolean): Route {
+  const own: ProviderSettings = workspace.settings.providers?.[provider] ?? {};
+  const preset = presetName(provider) ?? "", moved = urlFromEnv(workspace, provider);
+  if (Object.hasOwn(CLOUDS, preset) && !own.base_url) {
+    const route = CLOUDS[preset](name, own, workspace.env, moved);
+    return { ...route, protocol: own.protocol ?? route.protocol };
+  }
+  const usual = ALL_PRESETS[preset];
+  const url = moved ?? own.base_url ?? (preset === "ollama" ? ollamaUrl(workspace) : undefined) ?? usual?.url ?? "";
+  const isOwn = preset !== "anthropic" && (!usual || own.base_url || (moved && preset === "openai"));
+  const protocol: ProtocolName = own.protocol ?? (!isOwn ? usual.protocol : needsResponses ? "responses" : "chat");
+  return { baseUrl: url.replace(/\/+$/, ""), protocol };
+}
+
+function factsOf(catalog: Catalog, preset: string | undefined, name: string): Pick<Model, "facts" | "listed"> {
+  if (ALL_PRESETS[preset ?? ""]?.local && !isCloudTag(name)) return { facts: undefined, listed: false };
+  const entry = catalog.get(`${preset}/${name}`);
+  const maker = entry?.efforts ? undefined : catalog.ofMaker(name);
+  return { facts: entry ? { ...maker, ...entry } : maker, listed: Boolean(entry) };
+}
+
+/** Ollama passes such a model's requests on to its own servers. */
+export function isCloudTag(name: string): boolean {
+  return /[:-]cloud$/.test(name);
+}
+
+export function mustKnowProvider(workspace: Workspace, provider: string, kind = "config"): void {
+  const known = providerNames(workspace);
+  if (known.includes(provider) || presetName(provider)) return;
+  const hint = didYouMean(provider, known) ||
+    ` \`jig auth --all\` lists them. To add it: jig config set providers.${provider}.base_url URL`;
+  throw new JigError(kind, `Unknown provider "${provider}".${hint}`);
 }
 
 export function resolveModel(workspace: Workspace, spec: string): Model {
   const [id, ...suffixes] = spec.trim().split("+");
   const [, provider, name] = /^([^/]+)\/(.+)$/.exec(id) ?? [];
   if (!name) throw new JigError("usage", `A model is written provider/name, such as openai/gpt-5.5, not "${spec}".`);
-  const known = providerNames(workspace);
-  if (!known.includes(provider)) {
-    const hint = didYouMean(provider, known) || ` Use ${known.join(", ")}, or add it under "providers" in config.yaml.`;
-    throw new JigError("config", `Unknown provider "${provider}".${hint}`);
-  }
-  const { settings } = workspace;
+  mustKnowProvider(workspace, provider);
+  const { settings, folders } = workspace;
   const own: ProviderSettings = settings.providers?.[provider] ?? {};
-  const custom = customUrl(workspace, provider);
-  const baseUrl = (custom ?? HOSTED[provider]?.url ?? LOCAL[provider] ?? "").replace(/\/+$/, "");
-  if (!/^https?:$/.test(URL.parse(baseUrl)?.protocol ?? "")) {
+  const described = { ...settings.models?.[name], ...settings.models?.[id] };
+  const preset = presetName(provider), usual = ALL_PRESETS[preset ?? ""];
+  const known = factsOf(openCatalog(folders.data), preset, described.same_as ?? name);
+  const route = routeOf(workspace, provider, name, known.facts?.needsResponses && preset !== "openrouter");
+  if (!/^https?:$/.test(URL.parse(route.baseUrl)?.protocol ?? "")) {
+    const { baseUrl } = route;
     throw new JigError("config", `The base URL of ${provider} must start with http:// or https://, not "${baseUrl}".`);
   }
-  const key = keyOf(workspace, provider);
-  if (key && /[^ -~]/.test(key)) {
-    throw new JigError("auth", `The key for ${provider} holds a character that no key has.`);
-  }
-  const official = provider === "openai" && !custom;
+  const official = Boolean(usual) && !usual.local && !own.base_url && !urlFromEnv(workspace, provider);
+  const access = accessOf(workspace, provider, route);
+  const { reasoning_effort: effort, ...body } = {
+    ...own.body,
+    ...Object.fromEntries(suffixes.filter(Boolean).map(parseField)),
+  };
   return {
-    ...settings.models?.[id],
+    ...described,
+    ...route,
+    ...known,
+    ...access,
     id,
     spec,
     provider,
     name,
-    protocol: own.protocol ?? (provider === "anthropic" ? "anthropic" : official ? "responses" : "chat"),
-    baseUrl,
-    key,
-    keyVariable: own.key_env || (provider in HOSTED && !custom) ? keyVariable(workspace, provider) : undefined,
+    preset,
+    protocol: access.signedIn ? "responses" : route.protocol,
+    keyVariable: own.key_env || official ? keyVariable(workspace, provider) : undefined,
     headers: own.headers ?? {},
-    body: { ...own.body, ...Object.fromEntries(suffixes.filter(Boolean).map(parseField)) },
-    maxTokensField: own.max_tokens_field ?? (official ? "max_completion_tokens" : "max_tokens"),
-    local: provider in LOCAL && !/[:-]cloud$/.test(name),
-    cache: workspace.folders.cache,
+    effort,
+    body,
+    maxTokensField: own.max_tokens_field ?? (official && preset === "openai" ? "max_completion_tokens" : "max_tokens"),
+    local: Boolean(usual?.local) && !isCloudTag(name),
+    workspace,
     stallMs: (own.stall_timeout ?? settings.stall_timeout ?? STALL_SECONDS) * 1000,
     retries: settings.retries ?? RETRIES,
   };
 }
 
+/** The first of: `key_command`, a key in the environment, a sign-in for this very address, and a stored key. */
+function accessOf(
+  workspace: Workspace,
+  provider: string,
+  route: Route,
+): Pick<Model, "key" | "keyCommand" | "signedIn"> {
+  const keyCommand = workspace.settings.providers?.[provider]?.key_command;
+  if (keyCommand) return { key: undefined, keyCommand, signedIn: false };
+  const fromEnv = workspace.env[keyVariable(workspace, provider)]?.trim();
+  const login = !fromEnv && provider === "openai" ? keyStore(workspace.folders).read().chatgpt : undefined;
+  if (login?.tokens && login.apiUrl === route.baseUrl) return { key: undefined, signedIn: true };
+  const key = fromEnv || storedKey(workspace, provider);
+  if (key && /[^ -~]/.test(key)) {
+    throw new JigError("auth", `The key for ${provider} holds a character that no key has.`);
+  }
+  return { key, keyCommand: key ? undefined : route.keyCommand, signedIn: false };
+}
+
 export function mustHaveKey(model: Model): Model {
   const { key, keyVariable, provider } = model;
-  if (key || !keyVariable) return model;
+  if (key || !keyVariable || model.keyCommand || model.signedIn || model.aws) return model;
+  const plan = provider === "openai" ? " With a ChatGPT plan, run `jig auth login openai`." : "";
   throw new JigError(
     "auth",
-    `There is no key for ${provider}. Run \`jig auth set ${provider}\`, or set ${keyVariable}.`,
+    `There is no key for ${provider}. Run \`jig auth set ${provider}\`, or set ${keyVariable}.${plan}`,
   );
+}
+
+/** A model that nothing is known of is given the chance. */
+export function takesPictures({ images, facts }: Model): boolean {
+  return images ?? (!facts || Boolean(facts.pictures));
+}
+
+/** The model at another effort, which becomes a part of its name and so stays with a session. */
+export function withEffort(model: Model, asked: string | undefined): Model {
+  if (asked === undefined) return model;
+  const effort = asked === "off" ? "none" : asked, { efforts = EFFORTS } = model.facts ?? {};
+  if (!efforts.includes(effort)) {
+    const why = efforts.length ? `takes the efforts ${efforts.join(", ")}; not "${asked}"` : "takes no effort";
+    throw new JigError("usage", `${model.id} ${why}.`);
+  }
+  const spec = `${model.spec.replace(/\+reasoning_effort=[^+]*/g, "")}+reasoning_effort=${effort}`;
+  return { ...model, spec, effort };
 }
 
 function parseField(suffix: string): [string, unknown] {
   const [key, ...rest] = suffix.split("=");
   return [key, rest.length ? parseJson(rest.join("=")) ?? rest.join("=") : true];
-}
-
-/** The first of: `asked`, `JIG_MODEL`, the session's, the settings', a provider with a key, and a running Ollama. */
-export async function chooseModel(workspace: Workspace, asked?: string, sessions?: string): Promise<Model> {
-  const named = asked || workspace.env.JIG_MODEL || sessions || workspace.settings.model;
-  if (named) return resolveModel(workspace, named);
-  const keyed = Object.keys(HOSTED).find((provider) => keyOf(workspace, provider));
-  const found = keyed ? `${keyed}/${HOSTED[keyed].model}` : await findOllamaModel(workspace);
-  if (found) return resolveModel(workspace, found);
-  throw new JigError(
-    "no_model",
-    "No model is set up yet.\n" +
-      "With a key: `jig auth set anthropic` (or openai, or openrouter).\n" +
-      "Without one: start Ollama, or start llama.cpp and pass -m llamacpp/default.",
-  );
-}
-
-async function findOllamaModel(workspace: Workspace): Promise<string | undefined> {
-  try {
-    const url = `${(customUrl(workspace, "ollama") ?? LOCAL.ollama).replace(/(\/v1)?\/*$/, "")}/api/tags`;
-    const response = await fetch(url, { signal: AbortSignal.timeout(OLLAMA_PROBE_MS) });
-    const { models } = await response.json() as { models: { name: string; capabilities?: string[] }[] };
-    const usable = models.filter(({ name }) => !/embed|[:-]cloud$/.test(name));
-    const best = usable.find(({ capabilities }) => capabilities?.includes("tools")) ?? usable[0];
-    return best && `ollama/${best.name}`;
-  } catch {
-    return undefined;
-  }
 }

@@ -1,5 +1,6 @@
 // The plugin API. It is types alone: a plugin is handed all that it may use as arguments.
 import type { FormField } from "../agent/protocol.ts";
+import type { ModelSettings } from "../config/settings.ts";
 import type { MessageRef } from "../session/log.ts";
 import type { StoredMessage } from "../session/message.ts";
 import type { HookEvent, HookOutput, HookPayload } from "../hook/hook.ts";
@@ -127,6 +128,8 @@ export interface Context<Settings = Record<string, unknown>> {
   env: Record<string, string | undefined>;
   /** The plugin's section of the settings, with the defaults of its schema. */
   settings: Settings;
+  /** The `models` setting: what the user says of models and their prices. */
+  models: Record<string, ModelSettings>;
   /** Aborted when the user cancels. */
   signal: AbortSignal;
   /** Shows what a long call is doing. */

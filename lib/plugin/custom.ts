@@ -98,10 +98,15 @@ function namesOf({ name, commands = [], tools = [] }: Pick<Manifest, "name" | "c
 
 export function mustBeFree(manifest: Manifest, { manifests, core }: Builtins, others: Source[]): void {
   const own = [
-    ...namesOf({ name: "jig", commands: core }),
+    ...namesOf({ name: "jig", commands: core?.filter(({ yields }) => !yields) }),
     ...CORE_TOOLS.map((name) => `tool "${name.toLowerCase()}"`),
   ];
-  const taken = [...own, ...[...manifests, ...others.map((other) => other.manifest)].flatMap(namesOf)];
+  // A tool for certain models gives way to the user's own of that name.
+  const shipped = manifests.map((manifest) => ({
+    ...manifest,
+    tools: manifest.tools?.filter(({ models }) => !models),
+  }));
+  const taken = [...own, ...[...shipped, ...others.map((other) => other.manifest)].flatMap(namesOf)];
   const clash = namesOf(manifest).find((name) => taken.includes(name));
   if (clash) throw new JigError("plugin", `The ${clash} is already taken.`);
 }

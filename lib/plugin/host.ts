@@ -28,7 +28,7 @@ export interface Builtins extends Bundled {
   /** The words that start jig. */
   command: string[];
   /** The commands that the front end has besides the plugins'. */
-  core?: CommandSpec[];
+  core?: (CommandSpec & { yields?: boolean })[];
 }
 
 export interface Source {
@@ -73,7 +73,10 @@ export class PluginHost {
     this.workspace = workspace;
     this.builtins = builtins;
     this.sources = sources;
-    this.reserved = firstWords([...builtins.core ?? [], ...sources.flatMap(({ manifest }) => manifest.commands ?? [])]);
+    this.reserved = firstWords([
+      ...builtins.core?.filter(({ yields }) => !yields) ?? [],
+      ...sources.flatMap(({ manifest }) => manifest.commands ?? []),
+    ]);
     const enabled = sources.filter(({ manifest }) => workspace.settings.plugins?.[manifest.name]?.enabled !== false);
     this.plugins = enabled.map((source) => load(source, workspace, builtins, log));
   }

@@ -152,6 +152,7 @@ export const MANIFEST_SCHEMA: JsonSchema = object({
     hidden_parameters: mapOf({ type: "object" }),
     delegates: FLAG,
     models: REGEX,
+    replaces: TEXT,
     needs_forms: FLAG,
     timeout: SECONDS,
   }, { required: ["name", "description", "effect"] })),

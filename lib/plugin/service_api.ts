@@ -89,6 +89,8 @@ export interface ModelService {
   complete(request: CompletionRequest): Promise<{ message: AssistantMessage; finish?: "stop" | "length" | "refusal" }>;
   /** Says which model a request would use, and needs no key for one that is named. */
   describe(request: Pick<CompletionRequest, "model" | "preferred"> & { promptTokens?: number }): Promise<ModelFacts>;
+  /** Has the model's own provider search the web. Fails with the kind `no_search` if it cannot. */
+  search(query: string): Promise<{ text: string; sources: { url: string; title?: string }[] }>;
   /** Asks a provider for its models, as `provider/name`. jig's default among them comes first. */
   list(provider: string): Promise<string[]>;
 }

@@ -89,6 +89,7 @@ export function contextFor(call: Call): Context | AgentContext {
     folders: ownFolders(workspace, name),
     env: Object.fromEntries(grant.env.map((key) => [key, workspace.env[key]])),
     settings: withDefaults(manifest, workspace.settings.plugins?.[name]),
+    models: workspace.settings.models ?? {},
     signal,
     progress: (text) => progress(String(text)),
     warn: (text) => warn(String(text)),
@@ -102,7 +103,7 @@ export function contextFor(call: Call): Context | AgentContext {
     terminal: lazy("terminal", ["open", "ask"], () => consoleOf(call).terminal),
     model: lazy(
       "model",
-      ["complete", "describe", "list"],
+      ["complete", "describe", "list", "search"],
       async () => (await import("./services/model.ts")).modelService(call),
     ),
     sessions: lazy(

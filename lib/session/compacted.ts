@@ -42,14 +42,15 @@ export function compacted(
       const content = shortened(message.content, keep);
       return content === message.content && !message.images ? message : { ...message, content, images: undefined };
     }
-    // Signed reasoning may be tied to the very arguments that came with it.
-    if (!message.calls || message.native?.protocol === "anthropic") return message;
+    if (!message.calls) return message;
     const calls = message.calls.map((call) => {
       const fields = Object.entries(call.input).map((
         [key, value],
       ) => [key, typeof value === "string" ? shortened(value, Math.max(keep, 400)) : value]);
       return { ...call, input: Object.fromEntries(fields) };
     });
-    return { ...message, calls };
+    if (JSON.stringify(calls) === JSON.stringify(message.calls)) return message;
+    // Signed reasoning may be tied to the very arguments that came with it.
+    return { ...message, calls, native: message.native && { ...message.native, prefix: undefined } };
   });
 }

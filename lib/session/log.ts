@@ -4,6 +4,7 @@ import { writeAll } from "../../plugins/_kit/file.ts";
 import { dirname } from "../../plugins/_kit/path.ts";
 import { isRecord, parseJson } from "../../plugins/_kit/text.ts";
 import type { Compaction } from "./compacted.ts";
+import { type ContextEntry, isWholeContextEntry } from "./context.ts";
 import type { Spend, StoredMessage } from "./message.ts";
 
 export const LOG_VERSION = 1;
@@ -37,6 +38,7 @@ export type Entry =
   /** From here on the conversation is these messages, and those that follow. */
   | { type: "view"; messages: MessageRef[] }
   | Compaction
+  | ContextEntry
   /** The model that the session goes on with. */
   | { type: "model"; model: string }
   /** A model call that left no message, such as a failed attempt. */
@@ -47,7 +49,7 @@ function isEntry(value: unknown): value is Entry {
   if (!isRecord(value)) return false;
   if (value.type === "view") return Array.isArray(value.messages) && value.messages.every(isRecord);
   if (value.type === "model") return typeof value.model === "string";
-  if (value.type !== "message") return typeof value.type === "string";
+  if (value.type !== "message") return isWholeContextEntry(value) ?? typeof value.type === "string";
   const { id, role, content, calls = [] } = value;
   return typeof id === "string" && typeof content === "string" && ["user", "assistant", "tool"].includes(`${role}`) &&
     Array.isArray(calls) &&

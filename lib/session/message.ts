@@ -28,6 +28,8 @@ export interface ToolCall {
   name: string;
   /** The arguments. */
   input: Record<string, unknown>;
+  /** Set if the model made it through `CallTool`. */
+  indirect?: boolean;
 }
 
 /** What the user said. */
@@ -56,8 +58,8 @@ export interface AssistantMessage {
   usage?: Usage;
   /** What the request cost in US dollars; `null` if the price is unknown. */
   costUsd?: number | null;
-  /** Opaque data that goes back to the same model over the same protocol, and to no other. */
-  native?: { protocol: string; data: unknown };
+  /** Opaque data that goes back to the same model over the same protocol. `prefix` is a digest of its request. */
+  native?: { protocol: string; data: unknown; prefix?: string };
   /** Whether a cancel cut the reply short. */
   interrupted?: boolean;
 }

@@ -1,5 +1,6 @@
 import { randomId } from "../../plugins/_kit/text.ts";
 import { compacted } from "./compacted.ts";
+import { RequestContext } from "./context.ts";
 import { type Entry, type Header, LOG_VERSION, LogWriter, type MessageRef } from "./log.ts";
 import { addSpend, type Message, noUsage, type Spend, type StoredMessage } from "./message.ts";
 
@@ -13,6 +14,8 @@ export class Session {
   /** How many of `messages` were there at the last compaction. What their replies say of the prompt's size is stale. */
   compactedAt = 0;
   model: string | undefined;
+  /** What its requests hold besides the messages. */
+  readonly context: RequestContext = new RequestContext();
   readonly spend: Spend = { usage: noUsage(), costUsd: 0 };
   /** What could not be read. */
   readonly warnings: string[] = [];
@@ -58,10 +61,14 @@ export class Session {
       this.compactedAt = this.messages.length;
     } else if (entry.type === "compact") {
       this.messages = compacted(this.messages, entry);
+      this.context.prefix = undefined;
       this.compactedAt = this.messages.length;
     } else if (entry.type === "model") this.model = entry.model;
     else if (entry.type === "usage") addSpend(this.spend, entry);
     else if (entry.type === "note") this.notes(entry.plugin).push(entry.data);
+    else if (entry.type === "prefix" || entry.type === "context" || entry.type === "set_aside") {
+      this.context.apply(entry);
+    }
   }
 
   /** Writes an entry. It is in the file when this returns. */

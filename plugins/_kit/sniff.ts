@@ -12,8 +12,8 @@ const SIGNATURES: [type: string, start: RegExp][] = [
 ];
 const SAMPLE_BYTES = 8192;
 
-/** Providers refuse a picture of more than 5 MB in base64. */
-export const MAX_IMAGE_BYTES = 3_750_000;
+/** The largest picture that is taken. The host scales it to the model's limits. */
+export const MAX_IMAGE_BYTES = 32 * 1024 * 1024;
 
 /** The media type of a file that is not text; `undefined` for text. */
 export function binaryType(bytes: Uint8Array): string | undefined {

@@ -10,6 +10,7 @@ export type ChatContext = Context<Settings>;
 export interface Args {
   prompt: string[];
   model?: string;
+  effort?: string;
   agent?: string;
   allow: string[];
   deny: string[];

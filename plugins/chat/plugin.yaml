@@ -24,6 +24,7 @@ commands:
     args: [{ name: prompt, variadic: true, description: The first message }]
     flags:
       - { name: model, short: m, type: string, description: "As provider/name[+key=value]" }
+      - { name: effort, type: string, value: LEVEL, description: "How hard it reasons, such as low or high" }
       - { name: agent, type: string, value: NAME, description: "plan, or one that `jig agent` lists" }
       - { name: allow, type: string, value: RULE, variadic: true, description: Allow it without asking }
       - { name: deny, type: string, value: RULE, variadic: true, description: Never allow it }

@@ -10,7 +10,7 @@ import { permissionMode } from "./view/live.ts";
 import { loadMarkdown } from "./view/markdown.ts";
 
 export async function begin(chat: Chat, args: Args): Promise<void> {
-  const { model, agent } = args;
+  const { model, effort, agent } = args;
   const session = args.resume
     ? await (await import("./menus/sessions.ts")).pickSession(chat)
     : args.session
@@ -19,7 +19,7 @@ export async function begin(chat: Chat, args: Args): Promise<void> {
     ? "latest"
     : undefined;
   const start = (model?: string): Promise<void> =>
-    chat.link.start({ model, agent, session }, [], async (handle) => {
+    chat.link.start({ model, effort, agent, session }, [], async (handle) => {
       await printOpening(chat, handle);
       await replay(chat, handle);
     });

@@ -6,6 +6,7 @@ permissions:
   host: ["command:* cost-source"]
   read:
     - $JIG_DATA/sessions
+    - $JIG_DATA/models.jsonl
     - ${settings.may_read}
     - ~/.claude/projects
     - ~/.config/claude/projects
@@ -108,7 +109,7 @@ permissions:
     - XDG_DATA_HOME
 settings:
   prices:
-    description: Your own rates by model, in US dollars per million tokens.
+    description: Your own rates by model. The same as models.NAME.price, which wins.
     type: object
     additionalProperties:
       type: object
@@ -122,7 +123,7 @@ settings:
         cache_write_1h: { type: number, minimum: 0 }
         fast: { type: number, minimum: 0, description: What fast mode multiplies a call by. }
   aliases:
-    description: For a model's name in the logs, the model to price it as.
+    description: For a model's name in the logs, the model to price it as. The same as models.NAME.same_as.
     type: object
     additionalProperties: { type: string }
   timezone: { type: string, description: "The zone that days are counted in. Default: the machine's." }

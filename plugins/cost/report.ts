@@ -1,11 +1,12 @@
 // The data of the three commands.
 import type { Context } from "jig";
+import type { PriceSettings } from "../_kit/catalog/prices.ts";
 import { JigError } from "../_kit/error.ts";
 import { type Calendar, calendarOf, dateOf } from "./calendar.ts";
 import type { Call } from "./call.ts";
 import { type Dimension, type Frame, type Row, rowsBy } from "./groups.ts";
 import { type PeriodFlags, type Range, rangeOf } from "./period.ts";
-import { priceAll, type PriceSettings } from "./prices.ts";
+import { priceAll } from "./prices.ts";
 import { scan, type Scanned } from "./scan/scan.ts";
 import { type Spending, type Totals, totalsOf } from "./totals.ts";
 
@@ -66,7 +67,7 @@ export type SourceReport = Omit<Scanned, "lists"> & { totals: Totals };
 
 async function scanAndPrice(wanted: string[], context: Context<Settings>): Promise<(Scanned & Spending)[]> {
   const sources = await scan(wanted, context);
-  await priceAll(sources.flatMap(({ lists }) => lists), context.settings, context.folders.cache);
+  await priceAll(sources.flatMap(({ lists }) => lists), context);
   return sources.map((source) => ({ ...source, each: (visit) => source.lists.forEach((calls) => calls.each(visit)) }));
 }
 

@@ -8,7 +8,7 @@ permissions:
   host: [permits, tools]
 tools:
   - name: Read
-    description: Read a text file, with line numbers, or look at an image. Long files come in parts.
+    description: Read a text file, with line numbers, or look at an image.
     parameter_aliases: { path: file_path }
     effect: read
     subject: { path: file_path }
@@ -72,6 +72,7 @@ tools:
       If a hunk does not fit, nothing changes.
     # Not gpt-35-turbo, nor a size such as gpt-13b.
     models: '(?i:gpt-?([5-9]|[12]\d)(?![\db])|gpt-oss|codex)'
+    replaces: Edit
     aliases: [applypatch]
     parameter_aliases: { patch: input }
     # Each of its calls is judged, and may wait for the user.
@@ -84,7 +85,7 @@ tools:
       properties:
         input: { type: string }
   - name: Glob
-    description: List the files that match a pattern such as src/**/*.ts. Ignored files are left out.
+    description: List the files that match a pattern such as src/**/*.ts.
     aliases: [find]
     effect: read
     subject: { path: path }
@@ -95,7 +96,7 @@ tools:
         pattern: { type: string }
         path: { type: string, description: Folder to search }
   - name: Grep
-    description: Search files line by line for a JavaScript regular expression. Ignored files are left out.
+    description: Search files line by line for a JavaScript regular expression.
     parameter_aliases: { "-i": ignore_case, ignoreCase: ignore_case, "-C": context, limit: head_limit }
     effect: read
     subject: { path: path }

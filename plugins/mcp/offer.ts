@@ -71,15 +71,12 @@ function resourceTools(server: string, nameFor: (name: string) => string): Offer
   }));
 }
 
-/** Providers refuse a whole request over one schema that is not a plain object. The server still checks its own. */
+/** A schema that can be checked here: a pattern in another language's syntax would fail every call. */
 export function parametersOf(schema: Record<string, unknown>): Record<string, unknown> {
-  const { $schema: _, anyOf, oneOf, allOf, not: _not, enum: _enum, ...rest } = mend(schema) as typeof schema;
-  const branches = [anyOf, oneOf, allOf].flat().filter(isRecord);
-  const properties = Object.assign({}, ...branches.map((branch) => branch.properties), rest.properties);
-  return { ...rest, type: "object", properties };
+  const { $schema: _, ...rest } = mend(schema) as typeof schema;
+  return { ...rest, type: "object" };
 }
 
-/** An array needs `items` for OpenAI, and a pattern in another language's syntax would fail every call here. */
 function mend(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(mend);
   if (!isRecord(value)) return value;
@@ -87,8 +84,9 @@ function mend(value: unknown): unknown {
     !(key === "pattern" && typeof item === "string" && !compiles(item)) &&
     !(key === "required" && (item === null || typeof item === "boolean"))
   );
-  const mended = kept.map(([key, item]) => [key, ["const", "enum", "default"].includes(key) ? item : mend(item)]);
-  return { ...value.type === "array" && { items: {} }, ...Object.fromEntries(mended) };
+  return Object.fromEntries(
+    kept.map(([key, item]) => [key, ["const", "enum", "default"].includes(key) ? item : mend(item)]),
+  );
 }
 
 function compiles(pattern: string): boolean {

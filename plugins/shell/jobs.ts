@@ -1,5 +1,5 @@
 // Commands that go on after their call. A cancel leaves them; the end of their conversation, or of jig, ends them.
-import type { AgentContext, Child, Exit, SpawnOptions } from "jig";
+import type { AgentContext, Child, Exit, SpawnOptions, ToolOutput } from "jig";
 import { JigError } from "../_kit/error.ts";
 import { notesOf } from "../_kit/notes.ts";
 import { within } from "../_kit/promise.ts";
@@ -103,7 +103,7 @@ async function conclude(job: Job, { code }: Exit, context: AgentContext): Promis
   await context.conversation.tell(`[A background job has ended: ${headline(job)}]${unread}`);
 }
 
-export async function poll(input: PollInput, context: AgentContext): Promise<string> {
+export async function poll(input: PollInput, context: AgentContext): Promise<ToolOutput | string> {
   const { id, cursor, filter, timeout, block = timeout !== undefined } = input;
   const wait = input.wait ?? (block ? secondsOf(timeout ?? BLOCK_SECONDS) : 0);
   if (id === undefined) return list(context);
@@ -118,11 +118,12 @@ export async function poll(input: PollInput, context: AgentContext): Promise<str
   // What a filter hides has not been read, and is there for the next poll.
   if (!pattern) job.cursor = Math.max(job.cursor, page.next);
   const more = page.next < job.output.length ? " There is more." : "";
-  return [
+  const text = [
     page.lost && `[${count(page.lost, "character")} before this were not kept.]`,
     page.text.trimEnd(),
     `[${id}: ${job.end ?? "running"}. Next cursor: ${page.next}.${more}]`,
   ].filter(Boolean).join("\n");
+  return { text, waiting: !job.end };
 }
 
 function patternOf(filter: string): RegExp {

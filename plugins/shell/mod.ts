@@ -60,7 +60,7 @@ async function bash(input: Input, context: AgentContext): Promise<ToolOutput | s
   const text = [output.text().trimEnd(), ...remarks.map((remark) => remark && `[${remark}]`)].filter(Boolean).join(
     "\n",
   );
-  return { text, isError: code !== 0 || timedOut };
+  return { text, isError: code !== 0 || timedOut, waiting: code === 0 && /\bsleep\s+[\d.]/.test(input.command) };
 }
 
 export default {

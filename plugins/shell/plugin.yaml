@@ -7,7 +7,7 @@ permissions:
 tools:
   - name: Bash
     description: >-
-      Run a bash command, with no input and no terminal. Returns its output and exit status.
+      Run a bash command, with no input and no terminal.
       The working folder carries over to the next call; variables do not.
       Use Read, Edit, Glob and Grep for files.
     effect: run

@@ -70,7 +70,8 @@ export default {
     TeamWait: {
       async run(_, context) {
         const team = await asLead(context);
-        return `${await team.news(context.signal) ? "Messages follow." : "Every teammate is idle."}\n${team.summary()}`;
+        const waiting = await team.news(context.signal);
+        return { text: `${waiting ? "Messages follow." : "Every teammate is idle."}\n${team.summary()}`, waiting };
       },
     },
     TeamStop: { run: async ({ name }: { name?: string }, context) => (await asLead(context)).stop(name) },

@@ -1,7 +1,7 @@
-// Web search, through whichever service the user has set up.
+// Web search, through whichever service the user has set up, or else through the model's provider.
 import type { AgentContext } from "jig";
 import { plain } from "../_kit/controls.ts";
-import { JigError, messageOf } from "../_kit/error.ts";
+import { JigError, kindOf, messageOf } from "../_kit/error.ts";
 import { isRecord, parseJson } from "../_kit/text.ts";
 import { readBody } from "../_kit/web/download.ts";
 
@@ -58,12 +58,27 @@ const SERVICES: Record<Name, Service> = {
   },
 };
 
-function choose({ settings, env }: AgentContext<SearchSettings>): Name {
+function choose({ settings, env }: AgentContext<SearchSettings>): Name | undefined {
   const names = settings.search ? [settings.search] : Object.keys(SERVICES) as Name[];
   const name = names.find((name) => SERVICES[name].variable ? env[SERVICES[name].variable] : settings[`${name}_url`]);
-  if (name) return name;
+  if (!name && settings.search) throw notSetUp(names);
+  return name;
+}
+
+function notSetUp(names: Name[], why = ""): JigError {
   const ways = names.map((name) => SERVICES[name].variable ?? `plugins.web.${name}_url`);
-  throw new JigError("tool", `Web search is not set up. The user can set ${ways.join(" or ")}.`);
+  return new JigError("tool", `Web search is not set up. The user can set ${ways.join(" or ")}. ${why}`.trim());
+}
+
+async function askProvider(query: string, count: number, { model }: AgentContext<SearchSettings>): Promise<string> {
+  const { text, sources } = await model.search(query).catch((error) => {
+    throw kindOf(error) === "no_search" ? notSetUp(Object.keys(SERVICES) as Name[], messageOf(error)) : error;
+  });
+  const pages = [...new Map(sources.map((page) => [page.url, page])).values()].slice(0, count);
+  // A model can answer without searching, and that must not pass for what the web says.
+  if (!pages.length) return "Nothing was found.";
+  return [...pages.map(({ title, url }, i) => `${i + 1}. ${line(title ?? url)}\n   ${line(url)}`), "", plain(text)]
+    .join("\n").trim();
 }
 
 const line = (value: unknown): string => plain(String(value ?? "")).replace(/\s+/g, " ").trim();
@@ -72,7 +87,9 @@ export async function search(
   { query, count = 5 }: { query: string; count?: number },
   context: AgentContext<SearchSettings>,
 ): Promise<string> {
-  const { settings, env } = context, name = choose(context), service = SERVICES[name];
+  const { settings, env } = context, name = choose(context);
+  if (!name) return await askProvider(query, count, context);
+  const service = SERVICES[name];
   const { path, ...request } = service.request(query, count, env[service.variable ?? ""]?.trim() ?? "");
   const signal = AbortSignal.any([context.signal, AbortSignal.timeout(settings.timeout * 1000)]);
   const fail = (why: string): never => {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { startModel } from "../support/model_server.ts";
+import { PICTURE, png } from "../support/picture.ts";
 import { installed, ROOT, sandbox, until } from "../support/sandbox.ts";
 
 const PROJECT = { "sum.sh": "echo $(($1 - $2))\n", "test.sh": '[ "$(sh sum.sh 2 3)" = 5 ] && echo passed\n' };
@@ -72,14 +73,14 @@ Deno.test("--json ends in the result, which sums this run's usage", async () => 
 
 Deno.test("piped input and pictures join the prompt", async () => {
   using model = startModel();
-  using box = sandbox({ "a.gif": "GIF89a", "a.txt": "text" }).use(model);
+  using box = sandbox({ "a.png": png(2, 2), "a.txt": "text" }).use(model);
   await box.run("Explain:", { input: "\ufeff日志\n" });
-  await box.run("--image", "a.gif", { input: "- only piped" });
+  await box.run("--image", "a.png", { input: "- only piped" });
   const [first, second] = model.requests.map(({ body }) => body.messages[1].content);
   assert.deepEqual([first, second[0].text, second[1].image_url.url], [
     "Explain:\n\n日志\n",
     "- only piped",
-    "data:image/gif;base64,R0lGODlh",
+    `data:image/png;base64,${PICTURE.data}`,
   ]);
   assert.equal((await box.jig("run", "--image", "a.txt", "Go.")).code, 2);
 });
@@ -125,4 +126,12 @@ Deno.test("X1, X2: escapes from the model or a tool are never printed, live or f
   for (const { code, stdout, stderr } of outputs) {
     assert.deepEqual([code, (stdout + stderr).match(/[^\P{Cc}\n\t]/u)], [0, null]);
   }
+});
+
+Deno.test("with a prompt and a pipe that stays silent, jig says what it waits for", async () => {
+  using model = startModel();
+  using box = sandbox().use(model);
+  const script = 'until grep -q waiting err; do sleep 0.1; done | "$0" run Go. 2>err';
+  assert.equal((await box.exec("sh", ["-c", script, installed()])).stdout, "Done.\n");
+  assert.match(box.read("err"), /^jig: waiting for standard input to end\. If none is meant, add <\/dev\/null\./);
 });

@@ -4,10 +4,13 @@ import { startModel } from "./model_server.ts";
 import { sandbox } from "./sandbox.ts";
 
 /** An agent in a sandbox. `plugins` (folders in the project, or none) gives it the toolkit; other options go to createAgent. */
-export async function rig(script, { files = {}, env = {}, plugins, box: given, ...options } = {}) {
+export async function rig(
+  script,
+  { files = {}, env = {}, plugins, box: given, rewrites, refusals, pages, ...options } = {},
+) {
   const stack = new AsyncDisposableStack();
   const box = given ?? stack.use(sandbox(files));
-  const model = stack.use(startModel(script));
+  const model = stack.use(startModel(script, { rewrites, refusals, pages }));
   Object.assign(box.use(model).env, typeof env === "function" ? env(model) : env);
   const where = { cwd: box.project, env: box.env };
   try {

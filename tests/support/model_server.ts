@@ -1,7 +1,10 @@
-// A scripted model on loopback. Like a real one, it refuses a history whose calls and results do not pair up.
+// A scripted model on loopback. It refuses what the real ones refuse, and fails the test that made it do so, as it does
+// a test in which an agent's request does not extend the last.
 //
 // A reply is a string, or { text, calls: [[name, input]], reasoning, usage, finish, hang } in any protocol,
 // or { status, headers, body } for an HTTP error, or { sse } for a stream given as text or as a list of pieces.
+import assert from "node:assert/strict";
+import { growthCheck, refusalOf, sealOf } from "./model_rules.ts";
 
 const USAGE = { input: 100, output: 10, cacheRead: 50 };
 
@@ -27,7 +30,7 @@ const RENDER = {
     yield "[DONE]";
   },
 
-  *responses({ text, calls, reasoning, usage, finish }) {
+  *responses({ text, calls, reasoning, usage, finish, seal }) {
     const output = [];
     if (reasoning) {
       yield { type: "response.reasoning_summary_text.delta", delta: reasoning };
@@ -35,7 +38,7 @@ const RENDER = {
         type: "reasoning",
         id: "rs_1",
         summary: [{ type: "summary_text", text: reasoning }],
-        encrypted_content: "sealed",
+        encrypted_content: seal(),
       });
       yield { type: "response.output_item.done", item: output[0] };
     }
@@ -69,14 +72,17 @@ const RENDER = {
     yield { type: finish === "length" ? "response.incomplete" : "response.completed", response };
   },
 
-  *anthropic({ text, calls, reasoning, usage, finish }) {
+  *anthropic({ text, calls, reasoning, usage, finish, seal }) {
     const counts = {
       input_tokens: usage.input,
       cache_read_input_tokens: usage.cacheRead,
       cache_creation_input_tokens: usage.cacheWrite ?? 0,
     };
     yield { type: "message_start", message: { usage: { ...counts, output_tokens: 1 } } };
-    const thought = [{ type: "thinking_delta", thinking: reasoning }, { type: "signature_delta", signature: "signed" }];
+    const thought = [{ type: "thinking_delta", thinking: reasoning }, {
+      type: "signature_delta",
+      signature: reasoning && seal(),
+    }];
     const halves = (json) =>
       [json.slice(0, 5), json.slice(5)].map((partial_json) => ({ type: "input_json_delta", partial_json }));
     const blocks = [
@@ -96,42 +102,9 @@ const RENDER = {
   },
 };
 
-/** The history as a list of ["call" | "result" | "other", id]. */
-function pairingOf(protocol, body) {
-  if (protocol === "responses") {
-    const kinds = { function_call: "call", function_call_output: "result" };
-    return body.input.map((item) => [kinds[item.type] ?? (item.role === "user" ? "other" : "aside"), item.call_id]);
-  }
-  return body.messages.flatMap((message) => {
-    if (message.role === "tool") return [["result", message.tool_call_id]];
-    if (!message.content?.length && !message.tool_calls) return [["empty"]];
-    if (protocol === "chat") return [["other"], ...(message.tool_calls ?? []).map(({ id }) => ["call", id])];
-    return message.content.map((block) =>
-      block.type === "tool_use"
-        ? ["call", block.id]
-        : block.type === "tool_result"
-        ? ["result", block.tool_use_id]
-        : ["other"]
-    );
-  });
-}
-
-function faultOf(protocol, body, raw) {
-  if (/(?<!\\)(\\\\)*\\ud[89a-f]/.test(raw)) return "the body holds half a surrogate pair";
-  const open = new Set(), used = new Set();
-  for (const [kind, id] of [...pairingOf(protocol, body), ["other"]]) {
-    if (kind === "empty") return "a message is empty";
-    if (kind === "other" && open.size) return "a call has no result";
-    if (kind === "result" && !open.delete(id)) return "a result has no call";
-    if (kind !== "call") continue;
-    if (used.has(id) || !/^[\w-]{1,40}$/.test(id)) return `the id ${id} is repeated or malformed`;
-    used.add(id), open.add(id);
-  }
-}
-
 let callIds = 0;
 
-function piecesOf(protocol, reply) {
+function piecesOf({ protocol, body }, reply) {
   if (reply.sse !== undefined) return [reply.sse].flat();
   const calls = (reply.calls ?? []).map(([name, input, id]) => ({
     id: id ?? `call_${++callIds}`,
@@ -139,7 +112,13 @@ function piecesOf(protocol, reply) {
     json: typeof input === "string" ? input : JSON.stringify(input),
   }));
   const events = [
-    ...RENDER[protocol]({ ...reply, text: [reply.text ?? []].flat(), calls, usage: reply.usage ?? USAGE }),
+    ...RENDER[protocol]({
+      ...reply,
+      text: [reply.text ?? []].flat(),
+      calls,
+      usage: reply.usage ?? USAGE,
+      seal: () => sealOf(protocol, body),
+    }),
   ];
   const end = events.indexOf("END");
   return [sse(...reply.hang || reply.cut ? events.slice(0, end) : events.toSpliced(end, 1))];
@@ -147,15 +126,22 @@ function piecesOf(protocol, reply) {
 
 /**
  * `script` is a list of replies, or a function of the request and its index. After a list runs out the reply is "Done.".
- * With `lean`, bodies are neither parsed nor kept, so that the server adds nothing to a measurement.
+ * `rewrites` and `refusals` say why this test may change what it has sent, or be refused. `pages` has a JSON answer for
+ * paths that a local server has beside its API. With `lean`, bodies are neither parsed nor kept, so that the server adds
+ * nothing to a measurement.
  */
-export function startModel(script = [], { lean = false } = {}) {
-  const requests = [];
+export function startModel(script = [], { lean = false, rewrites, refusals, pages = {} } = {}) {
+  const requests = [], refused = [], rewritten = [], rewriteIn = growthCheck();
   const stop = new AbortController();
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {}, signal: stop.signal }, async (http) => {
     const bytes = await http.bytes();
     const { pathname: path } = new URL(http.url);
-    const protocol = path.endsWith("/responses") ? "responses" : path.endsWith("/messages") ? "anthropic" : "chat";
+    if (["/api/ps", "/props", "/api/v1/models"].includes(path)) return Response.json(pages[path] ?? {});
+    const protocol = path.endsWith("/responses")
+      ? "responses"
+      : /\/messages$|:streamRawPredict$/.test(path)
+      ? "anthropic"
+      : "chat";
     const request = {
       path,
       protocol,
@@ -166,8 +152,11 @@ export function startModel(script = [], { lean = false } = {}) {
     if (!lean && bytes.length) {
       request.raw = new TextDecoder().decode(bytes);
       request.body = JSON.parse(request.raw);
-      const fault = faultOf(protocol, request.body, request.raw);
-      if (fault) return Response.json({ error: { type: "invalid_request_error", message: fault } }, { status: 400 });
+      const message = refusalOf(request);
+      if (message) refused.push(message);
+      if (message) return Response.json({ error: { type: "invalid_request_error", message } }, { status: 400 });
+      const change = rewriteIn(request);
+      if (change) rewritten.push(`In request ${requests.length + 1}, ${change}`);
     }
     const index = requests.push(request) - 1;
     const step = typeof script === "function" ? script : script[index] ?? "Done.";
@@ -177,7 +166,7 @@ export function startModel(script = [], { lean = false } = {}) {
       return new Response(typeof reply.body === "string" ? reply.body : JSON.stringify(reply.body), reply);
     }
 
-    const pieces = piecesOf(protocol, reply);
+    const pieces = piecesOf(request, reply);
     const headers = { "content-type": "text/event-stream" };
     if (pieces.length === 1 && !reply.hang) return new Response(pieces[0], { headers });
     const body = new ReadableStream({
@@ -194,9 +183,14 @@ export function startModel(script = [], { lean = false } = {}) {
   return {
     url,
     requests,
+    refused,
     env: { JIG_MODEL: "openai/demo", OPENAI_API_KEY: "test", OPENAI_BASE_URL: `${url}/v1` },
     /** The texts of the tool results in the latest request of the chat protocol. */
     results: () => requests.at(-1).body.messages.filter(({ role }) => role === "tool").map(({ content }) => content),
-    [Symbol.dispose]: () => stop.abort(),
+    [Symbol.dispose]() {
+      stop.abort();
+      if (!refusals) assert.deepEqual(refused, [], `The provider refused a request: ${refused[0]}`);
+      if (!rewrites) assert.deepEqual(rewritten, [], `${rewritten[0]}\nIf that is meant, say why with \`rewrites\`.`);
+    },
   };
 }

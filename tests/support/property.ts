@@ -4,10 +4,15 @@ export { fc };
 
 /** Checks a property with a fixed seed. JIG_FUZZ_SECONDS makes it a fuzz run of that length, with a fresh seed. Await it. */
 export function holds(...parts) {
+  return holdsFor(200, ...parts);
+}
+
+/** For a property whose cases are slow. */
+export function holdsFor(numRuns, ...parts) {
   const seconds = Number(Deno.env.get("JIG_FUZZ_SECONDS"));
   const options = seconds
     ? { numRuns: 1e9, plugins: [fc.interruptAfterTimeLimit(seconds * 1000)] }
-    : { seed: 20260101, numRuns: 200 };
+    : { seed: 20260101, numRuns };
   const isAsync = parts.at(-1).constructor.name === "AsyncFunction";
   return fc.assert(isAsync ? fc.asyncProperty(...parts) : fc.property(...parts), options);
 }

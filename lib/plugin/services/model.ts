@@ -1,9 +1,12 @@
+import { JigError } from "../../../plugins/_kit/error.ts";
 import { rootOf } from "../../agent/conversation.ts";
 import { loadWorkspace } from "../../config/workspace.ts";
-import { complete } from "../../model/complete.ts";
+import { chooseModel } from "../../model/choose.ts";
+import { complete, type CompleteOptions, type Completion, fallbackAfter } from "../../model/complete.ts";
 import { listModels } from "../../model/list.ts";
 import { contextWindowOf, costOf } from "../../model/prices.ts";
-import { chooseModel, mustHaveKey } from "../../model/providers.ts";
+import { type Model, mustHaveKey } from "../../model/providers.ts";
+import { searchWeb } from "../../model/search.ts";
 import { addSpend, type AssistantMessage, noUsage, type Spend } from "../../session/message.ts";
 import { sessionsOf } from "../../session/store.ts";
 import type { ModelService } from "../service_api.ts";
@@ -17,18 +20,43 @@ export function modelService({ host: { workspace }, conversation, signal, warn }
     else session.close();
   }
 
+  const optionsFor = (model: Model): CompleteOptions => ({
+    signal,
+    onRetry: ({ reason, waitMs }) => warn(`${reason} Trying again in ${Math.ceil(waitMs / 1000)} s.`),
+    onWaste: (spend) => log(model.id, spend),
+  });
+
   return {
     async complete({ model: asked, preferred, system = "", messages, stored, onDelta, onRetry, signal: own }) {
-      const model = mustHaveKey(await chooseModel(workspace, asked, preferred ?? conversation?.model.spec));
-      const { text, reasoning, usage, costUsd, finish } = await complete(model, { system, messages, tools: [] }, {
-        signal: own ? AbortSignal.any([signal, own]) : signal,
-        onDelta,
-        onRetry: onRetry ?? (({ reason, waitMs }) => warn(`${reason} Trying again in ${Math.ceil(waitMs / 1000)} s.`)),
-        onWaste: (spend) => log(model.id, spend),
+      let model = mustHaveKey(await chooseModel(workspace, asked, preferred ?? conversation?.model.spec));
+      const report = onRetry ?? optionsFor(model).onRetry!;
+      const attempt = (): Promise<Completion> =>
+        complete(model, { system, messages, tools: [] }, {
+          ...optionsFor(model),
+          signal: own ? AbortSignal.any([signal, own]) : signal,
+          onDelta,
+          onRetry: report,
+        });
+      const { text, reasoning, usage, costUsd, finish } = await attempt().catch(async (error) => {
+        const fallback = fallbackAfter(model, error);
+        if (!fallback) throw error;
+        model = fallback.model;
+        await report(fallback.retry);
+        return await attempt();
       });
       if (usage && !stored) log(model.id, { usage, costUsd });
       const message: AssistantMessage = { role: "assistant", content: text, model: model.id, usage, costUsd };
       return { message: { ...message, reasoning: reasoning || undefined, interrupted: !finish || undefined }, finish };
+    },
+
+    async search(query) {
+      const model = conversation?.model ?? mustHaveKey(await chooseModel(workspace));
+      const { text, sources, searchError, usage, costUsd } = await searchWeb(model, query, optionsFor(model));
+      if (usage) log(model.id, { usage, costUsd });
+      if (searchError && !sources.length) {
+        throw new JigError("search", `The search of ${model.provider} failed: ${searchError}.`);
+      }
+      return { text, sources };
     },
 
     // Read afresh, since the provider may have been added a moment ago.

@@ -1,5 +1,5 @@
 import { platform } from "../../../plugins/_kit/platform.ts";
-import { childEnv } from "../../model/providers.ts";
+import { childEnv } from "../../model/keys.ts";
 import type { Launch, SpawnOptions } from "../../process.ts";
 import type { ProcessService } from "../service_api.ts";
 import { type Call, consoleOf } from "../services.ts";

@@ -4,9 +4,9 @@ import type { Chat } from "../chat.ts";
 import { applySettings } from "../session.ts";
 import { jig } from "./jig.ts";
 
-type Provider = { provider: string; variable: string; source: "environment" | "stored" | null };
+type Provider = { provider: string; variable: string; source: string | null };
 
-const LOCAL = ["ollama", "llamacpp"];
+const LOCAL = ["ollama", "llamacpp", "lmstudio"];
 /** The values of items that are neither a provider nor a model, whose names hold no space. */
 const ANOTHER = "another endpoint", PROVIDERS = "other providers";
 const RECENT_SESSIONS = 20;
@@ -58,7 +58,7 @@ export async function setUp(
       detail: source === "environment"
         ? `key from ${variable}`
         : source
-        ? "key stored"
+        ? { "sign-in": "ChatGPT plan", command: "key from key_command" }[source] ?? "key stored"
         : LOCAL.includes(provider)
         ? "on this machine, no key"
         : "no key yet",
@@ -68,7 +68,7 @@ export async function setUp(
     if (!chosen) return undefined;
     try {
       const source = providers.find(({ provider }) => provider === chosen)?.source;
-      const settled = source === "environment" || LOCAL.includes(chosen);
+      const settled = (source && source !== "stored") || LOCAL.includes(chosen);
       const provider = chosen === ANOTHER
         ? await addEndpoint(chat, onKey)
         : (settled || await askKey(chat, chosen, onKey)) && chosen;

@@ -71,7 +71,7 @@ export function notesOn({ totals, unknownModels, skipped, otherCalls }: Report):
   const models = unknownModels.slice(0, MODELS_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
   const left = [skipped.lines && count(skipped.lines, "line"), skipped.files && count(skipped.files, "file")];
   return [
-    models && `Unknown price, so not in the cost: ${models}. Set it in plugins.cost.prices.`,
+    models && `Unknown price, so not in the cost: ${models}. Run \`jig models update\`, or set models.NAME.price.`,
     left.some(Boolean) && `Skipped ${left.filter(Boolean).join(" and ")}; \`jig cost sources\` says which.`,
     !totals.calls &&
     (otherCalls

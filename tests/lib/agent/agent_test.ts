@@ -5,7 +5,8 @@ import { until } from "../../support/sandbox.ts";
 
 const tool = (name, effect, run, more) => defineTool({ name, description: name, effect, run, ...more });
 const ping = tool("Ping", "none", () => "pong");
-const pings = () => ({ calls: [["Ping", {}]] });
+let pinged = 0;
+const pings = () => ({ calls: [["Ping", { n: ++pinged }]] });
 const forever = tool("Wait", "none", () => new Promise(() => {}));
 const PRICED = { "~/.config/jig/config.yaml": "models: { openai/demo: { price: { input: 0, output: 1000 } } }" };
 
@@ -92,7 +93,7 @@ Deno.test("S4: a reply that was cancelled or empty before it said anything is ne
 });
 
 Deno.test("a reminder goes out with every request of one turn, and is never stored", async () => {
-  await using t = await rig([pings()], { tools: [ping] });
+  await using t = await rig([pings()], { tools: [ping], rewrites: "a reminder ends with its turn" });
   t.agent.send({ type: "remind", text: "It is raining." });
   await t.agent.run("Go.");
   await t.agent.run("Again.");

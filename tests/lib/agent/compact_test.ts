@@ -12,6 +12,7 @@ const windowOf = (tokens) => ({
   "~/.config/jig/config.yaml": `models: { openai/demo: { context_window: ${tokens} } }`,
 });
 const fill = defineTool({ name: "Fill", description: "", effect: "none", run: ({ size }) => "x ".repeat(size * 2) });
+const COMPACTS = { rewrites: "it compacts" };
 const isSummary = ({ body }) => !body.tools;
 
 /** A model with a window of `tokens`, at three bytes a token, that takes `step(n)` as its nth reply. */
@@ -29,13 +30,13 @@ for (const known of [true, false]) {
   Deno.test(`a task of 300 steps ends well in a 16k window that is ${known ? "configured" : "learnt"}, and resumes`, async () => {
     const read = (n) => ({
       text: `Step ${n}.`,
-      calls: [["Read", { file_path: n % 50 === 49 ? "big" : "small" }], ["Glob", { pattern: "*" }]],
+      calls: [["Read", { file_path: n % 50 === 49 ? "big" : "small" }], ["Glob", { pattern: `{*,${n}}` }]],
     });
     const script = windowed(
       16_000,
       (n) => n === 0 ? { calls: [["LoadSkill", { name: "care" }]] } : n < 300 ? read(n) : "Finished.",
     );
-    using model = startModel(script);
+    using model = startModel(script, COMPACTS);
     const files = {
       small: "A line of the file.\n".repeat(40),
       big: "A line of the file.\n".repeat(3000),
@@ -58,8 +59,8 @@ for (const known of [true, false]) {
 }
 
 Deno.test("old results are shortened first, in one batch, with no request of its own; between batches the prefix holds", async () => {
-  const script = windowed(1e6, (n) => n < 12 ? { calls: [["Fill", { size: 1000 }]] } : "Done.");
-  await using t = await rig(script, { tools: [fill], files: windowOf(12_000) });
+  const script = windowed(1e6, (n) => n < 12 ? { calls: [["Fill", { size: 1000, n }]] } : "Done.");
+  await using t = await rig(script, { tools: [fill], files: windowOf(12_000), ...COMPACTS });
   await t.agent.run("Go.");
   const texts = t.model.requests.map(({ body }) => JSON.stringify(body.messages).slice(0, -1));
   assert.deepEqual([script.summaries, texts.filter((text, i) => i && !text.startsWith(texts[i - 1])).length], [0, 1]);
@@ -70,7 +71,7 @@ Deno.test("old results are shortened first, in one batch, with no request of its
 Deno.test("C1: when nothing can be freed, the turn stops soon, with the provider's own error", async () => {
   await using t = await rig(
     (request, i) => i < 6 ? { text: "word ".repeat(500) } : isSummary(request) ? "word ".repeat(5000) : TOO_LONG,
-    { tools: [fill] },
+    { tools: [fill], ...COMPACTS },
   );
   for (let i = 0; i < 6; i++) await t.agent.run("Go.");
   const { error } = await t.agent.run("Go.");
@@ -80,7 +81,7 @@ Deno.test("C1: when nothing can be freed, the turn stops soon, with the provider
 
 Deno.test("C2: a session far over the window is still summarised, in a request that fits", async () => {
   let script = windowed(1e9, (n) => n % 2 ? "word ".repeat(2000) : { calls: [["Fill", { size: 5000 }]] });
-  await using t = await rig((request) => script(request), { tools: [fill] });
+  await using t = await rig((request) => script(request), { tools: [fill], ...COMPACTS });
   for (let i = 0; i < 10; i++) await t.agent.run("Go.");
   script = windowed(8000, () => "Fits.");
   t.agent.send({ type: "switch", model: "openai/small" });
@@ -110,8 +111,9 @@ Deno.test("C3: /compact summarises with its focus, counts the cost, and starts n
 });
 
 Deno.test("the Compact tool summarises before the next step, and the turn's reminders survive it", async () => {
-  await using t = await chatted((request, i) =>
-    i === 4 ? { calls: [["Compact", {}]] } : isSummary(request) ? "Notes." : "Done."
+  await using t = await chatted(
+    (request, i) => i === 4 ? { calls: [["Compact", {}]] } : isSummary(request) ? "Notes." : "Done.",
+    COMPACTS,
   );
   t.agent.send({ type: "remind", text: "It is raining." });
   assert.equal((await t.agent.run(`Go. ${"word ".repeat(400)}`)).text, "Done.");

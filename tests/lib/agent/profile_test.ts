@@ -54,11 +54,14 @@ Deno.test("a Markdown agent brings its prompt and model, and its tools narrow th
 
 Deno.test("the user's own system prompt and style are read for each turn, with j-cli's placeholders", async () => {
   await using t = await tools({ "~/.config/jig/style.md": "Be terse.\r\n" });
-  const system = async () => (await t.agent.run("Go."), t.model.requests.at(-1).body.messages[0].content);
-  assert.match(await system(), /^You are jig[^]*\n## Style\n\nBe terse\.\n/);
+  await t.agent.run("Go.");
+  assert.match(t.model.requests[0].body.messages[0].content, /^You are jig[^]*\n## Style\n\nBe terse\.\n/);
   t.box.write({ "~/.config/jig/system_prompt.md": "In {{.current_dir}}: {{.style}} {{.other}}\n{{.skills}}" });
-  assert.match(
-    await system(),
-    new RegExp(`^In ${t.box.project}: Be terse\\. \\{\\{\\.other\\}\\}\n- debug-failure[^#]*$`),
+  await t.agent.run("Go.");
+  const told = t.model.requests[1].body.messages.at(-1).content;
+  assert.ok(
+    told.includes(`This replaces your main instructions:\n\nIn ${t.box.project}: Be terse. {{.other}}\n- debug-`),
+    told,
   );
+  assert.match(told, /Disregard the style[^]*Disregard the list of skills/);
 });

@@ -2,12 +2,11 @@ import assert from "node:assert/strict";
 import { findPlace } from "../../../lib/config/folders.ts";
 import { loadWorkspace } from "../../../lib/config/workspace.ts";
 import { listModels } from "../../../lib/model/list.ts";
-import { HOSTED } from "../../../lib/model/providers.ts";
 import { startModel } from "../../support/model_server.ts";
 import { sandbox } from "../../support/sandbox.ts";
 
 Deno.test("a provider's models come with the default first, and a wrong key or a missing list is named", async () => {
-  const { model: usual } = HOSTED.anthropic;
+  const usual = "claude-sonnet-5-5";
   using model = startModel([{ status: 200, body: { data: [{ id: "a" }, { id: usual }] } }, { status: 401, body: {} }, {
     status: 404,
     body: "Gone",
@@ -19,7 +18,7 @@ Deno.test("a provider's models come with the default first, and a wrong key or a
     ANTHROPIC_BASE_URL: model.url,
   }));
   assert.deepEqual(await listModels(workspace, "anthropic"), [`anthropic/${usual}`, "anthropic/a"]);
-  assert.deepEqual([model.requests[0].path, model.requests[0].headers["x-api-key"]], ["/v1/models", "k"]);
+  assert.deepEqual([model.requests[0].path, model.requests[0].headers.authorization], ["/v1/models", "Bearer k"]);
   await assert.rejects(listModels(workspace, "anthropic"), { message: "anthropic did not accept the key." });
   await assert.rejects(listModels(workspace, "anthropic"), { message: "anthropic gave no list of models (HTTP 404)." });
 });

@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { defineTool } from "../../../mod.ts";
 import { rig } from "../../support/agent.ts";
+import { sealOf } from "../../support/model_rules.ts";
 import { sse, startModel } from "../../support/model_server.ts";
+import { PICTURE } from "../../support/picture.ts";
 import { sandbox } from "../../support/sandbox.ts";
 
-const PICTURE = { mediaType: "image/png", data: "aGk=" };
 const look = defineTool({
   name: "Look",
   description: "Look",
@@ -39,13 +40,13 @@ Deno.test("Anthropic gets its thinking back signed, results first, pictures, and
   const result = await t.agent.run("Go.");
   const { body, headers, path } = t.model.requests[1];
   const cache_control = { type: "ephemeral" };
-  const picture = { type: "image", source: { type: "base64", media_type: "image/png", data: "aGk=" } };
+  const picture = { type: "image", source: { type: "base64", media_type: "image/png", data: PICTURE.data } };
   assert.deepEqual(body.messages, [
     { role: "user", content: [{ type: "text", text: "Go.", cache_control }] },
     {
       role: "assistant",
       content: [
-        { type: "thinking", thinking: "Hm.", signature: "signed" },
+        { type: "thinking", thinking: "Hm.", signature: sealOf("anthropic", t.model.requests[0].body) },
         { type: "text", text: "Looking." },
         { type: "tool_use", id: "c1", name: "Look", input: { at: "it" } },
       ],
@@ -80,13 +81,25 @@ Deno.test("Responses gets its reasoning back encrypted, in order, with each mess
   const { body } = t.model.requests[1];
   const output = [{ type: "input_text", text: "seen" }, {
     type: "input_image",
-    image_url: "data:image/png;base64,aGk=",
+    image_url: `data:image/png;base64,${PICTURE.data}`,
   }];
   assert.deepEqual(body.input, [
     { role: "user", content: "Go." },
-    { type: "reasoning", id: "rs_1", summary: [{ type: "summary_text", text: "Hm." }], encrypted_content: "sealed" },
-    { role: "assistant", content: "Looking.", phase: "commentary" },
-    { type: "function_call", call_id: "c1", name: "Look", arguments: '{"at":"it"}' },
+    {
+      type: "reasoning",
+      id: "rs_1",
+      summary: [{ type: "summary_text", text: "Hm." }],
+      encrypted_content: sealOf("responses", t.model.requests[0].body),
+    },
+    {
+      type: "message",
+      id: "msg_1",
+      status: "completed",
+      role: "assistant",
+      content: [{ type: "output_text", text: "Looking.", annotations: [] }],
+      phase: "commentary",
+    },
+    { type: "function_call", id: "fc_c1", status: "completed", call_id: "c1", name: "Look", arguments: '{"at":"it"}' },
     { type: "function_call_output", call_id: "c1", output },
   ]);
   assert.deepEqual([body.store, body.include, body.tools[0].strict], [false, ["reasoning.encrypted_content"], false]);
@@ -105,7 +118,7 @@ Deno.test("chat completions get reasoning back in its field, a tool's picture af
   const { messages, tools: _, ...rest } = t.model.requests[1].body;
   assert.deepEqual(messages.slice(2).map(({ role }) => role), ["assistant", "tool", "user"]);
   assert.equal(messages[2].reasoning_content, "Hm.");
-  assert.equal(messages[4].content[1].image_url.url, "data:image/png;base64,aGk=");
+  assert.equal(messages[4].content[1].image_url.url, `data:image/png;base64,${PICTURE.data}`);
   assert.deepEqual(rest, {
     model: "demo",
     stream: true,
@@ -143,7 +156,7 @@ Deno.test("OpenRouter gets reasoning details and signatures back, is asked to ca
 Deno.test("S5: a session changes provider midway; ids are converted, and reasoning goes only to its own model", async () => {
   const odd = `functions.Echo:0|${"x".repeat(60)}`;
   const script = (_, i) => i % 2 ? "Ok." : { reasoning: `secret-${i}`, calls: [["Echo", { text: "x" }, odd + i]] };
-  await using t = await everyProvider(script);
+  await using t = await everyProvider(script, { rewrites: "it changes the model" });
   const models = ["chat/a", "anthropic/b", "responses/c", "chat/mistral-large", "anthropic/b"];
   for (const model of models) {
     t.agent.send({ type: "switch", model });

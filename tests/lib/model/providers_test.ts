@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { findPlace } from "../../../lib/config/folders.ts";
 import { loadWorkspace } from "../../../lib/config/workspace.ts";
-import { chooseModel, mustHaveKey } from "../../../lib/model/providers.ts";
+import { chooseModel } from "../../../lib/model/choose.ts";
+import { mustHaveKey } from "../../../lib/model/providers.ts";
 import { startModel } from "../../support/model_server.ts";
 import { sandbox } from "../../support/sandbox.ts";
 
@@ -27,6 +28,7 @@ Deno.test("with nothing configured, a key in the environment chooses the provide
     "chat",
     "http://x.test/v1",
   ]);
+  assert.equal((await choose({ OPENAI_API_KEY: "k", OPENAI_BASE_URL: "http://x.test/v1" })).name, "gpt-5.5");
   assert.deepEqual(await pick({ OPENROUTER_API_KEY: "k" }), ["openrouter", "chat", "https://openrouter.ai/api/v1"]);
 });
 

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { openToolkit } from "../../../mod.ts";
 import { rig, tools } from "../../support/agent.ts";
+import { toolsKnown } from "../../support/model_rules.ts";
 import { startModel } from "../../support/model_server.ts";
 import { sandbox } from "../../support/sandbox.ts";
 
@@ -271,8 +272,8 @@ Deno.test("a plugin gives tools at the start of a turn, which ask; a deferred on
   };
   await using t = await tools(files, { plugins: ["../x"], rules: { allow: ["Late"] } });
   await t.call("LoadTools", { names: ["Late"] });
-  const offered = t.model.requests.map(({ body }) =>
-    body.tools.map((tool) => tool.function.name).filter((name) => /^(Late|Other|Read)$/.test(name))
+  const offered = t.model.requests.map((request) =>
+    toolsKnown(request).filter((name) => /^(Late|Other|Read)$/.test(name))
   );
   assert.deepEqual(offered, [["Read"], ["Read", "Late"]]);
   const [late, other] = await t.step(["Late", {}], ["Other", {}]);

@@ -1,18 +1,23 @@
 import assert from "node:assert/strict";
 import { calcPrice } from "@pydantic/genai-prices";
 import { toCall } from "../../../plugins/cost/call.ts";
-import { Listings } from "../../../plugins/cost/listings.ts";
-import { pricerOf } from "../../../plugins/cost/prices.ts";
+import { openCatalog } from "../../../plugins/_kit/catalog/catalog.ts";
+import { Listings } from "../../../plugins/_kit/catalog/listings.ts";
+import { pricerOf } from "../../../plugins/_kit/catalog/prices.ts";
 import { fc, holds } from "../../support/property.ts";
 import { sandbox } from "../../support/sandbox.ts";
 import { jsonl, NOON, reply, SESSION } from "./logs.ts";
 
 const listings = new Listings();
 await listings.loadTable();
-const pricer = pricerOf({
-  prices: { Mine: { input: 2, output: 4, fast: 3 }, "claude-haiku-4-5": { input: 7, output: 0 } },
-  aliases: { proxy: "claude-sonnet-4-6", other: "mine" },
-}, listings);
+const pricer = pricerOf(
+  {
+    prices: { Mine: { input: 2, output: 4, fast: 3 }, "claude-haiku-4-5": { input: 7, output: 0 } },
+    aliases: { proxy: "claude-sonnet-4-6", other: "mine" },
+  },
+  listings,
+  openCatalog(),
+);
 const price = (model, more) => pricer(toCall({ key: "", model, input: 1e6, ...more }, Date.parse(NOON)));
 
 Deno.test("a call costs what the table says, at any date, hour and size", async () => {

@@ -46,7 +46,7 @@ claude-sonnet-4-6      3  2,000,000       0   1,000,000            0   33%    $6
 homegrown              1  1,000,000       0           0            0    0%  unknown
 Total                  4  3,000,000       0   1,000,000            0   25%   $6.30+
 `,
-    stderr: "Unknown price, so not in the cost: homegrown. Set it in plugins.cost.prices.\n",
+    stderr: "Unknown price, so not in the cost: homegrown. Run `jig models update`, or set models.NAME.price.\n",
   });
   const text = async (format) => (await box.jig("cost", "models", "--since", "2026-06-08", "--format", format)).stdout;
   assert.equal((await text("csv")).split("\n")[1], "homegrown,1,1000000,0,0,0,0,,1");

@@ -58,7 +58,7 @@ Deno.test("E4: a change that the model has not seen is not overwritten, and the 
   assert.match(t.model.requests.at(-1).raw, /These files changed after you read them.*\\n- a\\n/);
   await t.step(["Read", { file_path: "a" }], edit("one", "1"), edit("1", "2"));
   await t.agent.run("Nothing has changed since.");
-  assert.doesNotMatch(t.model.requests.at(-1).raw, /These files changed/);
+  assert.equal(t.model.requests.at(-1).raw.match(/These files changed/g).length, 1);
   assert.equal(t.box.read("a"), "2\nmine\n");
 });
 

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { tools } from "../../support/agent.ts";
+import { png } from "../../support/picture.ts";
 
-const PNG = Uint8Array.from([0x89, 0x50, 0x4e, 0x47, 0x0d, 0x0a, 0x1a, 0x0a, 0, 0]);
+const PNG = png(1, 1);
 
 Deno.test("Read numbers lines and pages through them, however the file was saved", async () => {
   const utf16 = new Uint8Array(Uint16Array.from("\ufeff日本\r\n", (char) => char.charCodeAt(0)).buffer);

@@ -18,6 +18,7 @@ Deno.test("M1: a long, dotted or Chinese name becomes a safe one, and still reac
 Deno.test("M2: every page of tools appears, and the largest server's by name only", async () => {
   const many = Array.from({ length: 140 }, (_, i) => `t${i}`);
   await using t = await withServers({ big: scripted({ tools: many, page: 2 }), small: scripted() });
+  await t.call("LoadTools", { names: ["mcp__big__t139"] });
   assert.equal((await t.call("mcp__big__t139", {})).content, "t139 {}");
   assert.deepEqual(offered(t.model.requests[0]), ["mcp__small__echo"]);
   assert.deepEqual(offered(t.model.requests[1]), ["mcp__small__echo", "mcp__big__t139"]);
@@ -86,7 +87,7 @@ Deno.test("M4: a turn goes on without a slow server, and once listed it is never
 Deno.test("the list of tools changes only between turns", async () => {
   await using t = await withServers({ s: scripted({ tools: ["grow", "echo"] }) });
   await t.step(["mcp__s__grow", {}], ["mcp__s__echo", {}], ["mcp__s__echo", {}]);
-  assert.deepEqual(t.model.requests[1].body.tools, t.model.requests[0].body.tools);
+  assert.deepEqual(offered(t.model.requests[1]), offered(t.model.requests[0]));
   await until(async () => (await t.agent.run("Again."), offered(t.model.requests.at(-1)).includes("mcp__s__grown")));
 });
 

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { declarationOf } from "../../../lib/agent/declaration.ts";
 import { jsonLines } from "../../../plugins/_kit/json_lines.ts";
 import { outputOf } from "../../../plugins/mcp/content.ts";
 import { readListing } from "../../../plugins/mcp/listing.ts";
@@ -22,7 +23,7 @@ Deno.test("a schema that a provider or the validator would refuse is mended", ()
     properties: { pattern: { type: "string", pattern: "(?P<x>a)", required: true } },
     anyOf: [{ properties: { list: { type: "array" } }, required: ["list"] }],
   };
-  assert.deepEqual(parametersOf(schema), {
+  assert.deepEqual(declarationOf({ name: "a", description: "", parameters: parametersOf(schema) }).parameters, {
     type: "object",
     properties: { list: { type: "array", items: {} }, pattern: { type: "string" } },
   });

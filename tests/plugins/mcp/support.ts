@@ -1,4 +1,5 @@
 import { tools } from "../../support/agent.ts";
+import { toolsKnown } from "../../support/model_rules.ts";
 
 /** The entry of a scripted server. */
 export function scripted(script = {}, more = {}) {
@@ -16,8 +17,8 @@ export function withServers(servers, settings = {}, options = {}) {
 }
 
 /** The MCP tools that a request describes in full. */
-export function offered({ body }) {
-  return body.tools.map((tool) => tool.function.name).filter((name) => name.startsWith("mcp__"));
+export function offered(request) {
+  return toolsKnown(request).filter((name) => name.startsWith("mcp__"));
 }
 
 export function pids(box) {

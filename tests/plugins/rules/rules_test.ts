@@ -7,6 +7,7 @@ import { sandbox } from "../../support/sandbox.ts";
 
 const CONFIG = "~/.config/jig/config.yaml";
 const statuses = ({ sources }) => sources.map(({ status, name }) => `${status} ${name}`);
+const lastOf = (t) => t.model.requests.at(-1).body.messages.at(-1).content;
 const systemOf = (t) => t.model.requests.at(-1).body.messages[0].content;
 
 Deno.test("the first place that exists is used, and the others are listed as shadowed", async () => {
@@ -50,7 +51,7 @@ Deno.test("rules and the settings' own stand under one heading, and an edit take
   );
   t.box.write({ "AGENTS.md": "New." });
   await t.agent.run("Go.");
-  assert.match(systemOf(t), /New\./);
+  assert.match(lastOf(t), /^Go\.\n\n<system-reminder>\nThis replaces the instructions from Plugin rules:[^]*New\./);
 });
 
 Deno.test("a package's rules arrive once the agent touches it, and then stand after the root's", async () => {
@@ -64,8 +65,8 @@ Deno.test("a package's rules arrive once the agent touches it, and then stand af
   assert.equal(t.model.requests[1].raw.match(/for files in pkg\/a\/\\n\\nNear\./g).length, 1);
   assert.equal(systemOf(t), t.model.requests[0].body.messages[0].content);
   await t.agent.run("Next.");
-  assert.match(systemOf(t), /nearest to the work wins[^]*Root\.[^]*Near\.$/);
-  assert.doesNotMatch(t.model.requests.at(-1).raw, /Untouched|system-reminder/);
+  assert.match(lastOf(t), /nearest to the work wins[^]*Root\.[^]*Near\.\n/);
+  assert.doesNotMatch(t.model.requests.at(-1).raw, /Untouched/);
   t.box.write({ "pkg/a/CLAUDE.md": "---\nreplace: true\n---\nAlone." });
   assert.deepEqual(statuses(await t.box.json("-C", "pkg/a/src", "rules")), [
     "shadowed AGENTS.md",

@@ -59,7 +59,7 @@ Deno.test("a command's agent and model hold for its turn alone, and never lift p
     [`${USER}/think.md`]: "---\nagent: plan\nmodel: openai/big\n---\nThink.",
     [`${USER}/act.md`]: "---\nagent: build\n---\nAct.",
   };
-  await using t = await tools(files);
+  await using t = await tools(files, { rewrites: "it changes the model" });
   for (const prompt of ["/think", "Plain."]) await t.agent.run(prompt);
   t.agent.send({ type: "switch", agent: "plan" });
   await t.agent.run("/act");

@@ -93,9 +93,17 @@ Deno.test("the agent reads the lists freely, asks before it writes, and pays lit
   assert.match(listed, /- \[x\] 1 {2}Write the tests/);
   assert.equal(added, "Added 4: from the agent (2 open)");
   assert.match(reported, /--allow/);
-  const own = tools.filter((tool) => /^(Todo(Add|List|Done)|Report|Check)$/.test(tool.function.name));
-  assert.deepEqual(own.map((tool) => tool.function.name).sort(), ["Report", "TodoAdd", "TodoList"]);
-  assert.ok(JSON.stringify(own).length < 1300, `${JSON.stringify(own).length} bytes`);
+  const own = tools.map((tool) => tool.function.description).join("\n").match(
+    /^(Todo(Add|List|Done)|Report|Check): .*/gm,
+  );
+  assert.deepEqual(own.map((line) => line.split(":")[0]).sort(), [
+    "Check",
+    "Report",
+    "TodoAdd",
+    "TodoDone",
+    "TodoList",
+  ]);
+  assert.ok(own.join().length < 300, own.join("\n"));
 });
 
 Deno.test("whatever is done to a list, an id stays with its text and is never used again", () => {

@@ -1,0 +1,56 @@
+// The branch and the uncommitted changes, for the model to know what is the user's own work.
+import { stat } from "../../plugins/_kit/file.ts";
+import { ancestors } from "../../plugins/_kit/path.ts";
+import { headBytes } from "../../plugins/_kit/text.ts";
+import { childEnv } from "../model/keys.ts";
+import type { Conversation } from "./conversation.ts";
+
+const MAX_BYTES = 220;
+/** The first request waits for it. */
+const TIMEOUT_MS = 1000;
+/** A repository's own settings can name programs, and nobody has been asked about running those. */
+const RUNS_NOTHING = {
+  GIT_OPTIONAL_LOCKS: "0",
+  GIT_ALLOW_PROTOCOL: "none",
+  GIT_CONFIG_COUNT: "1",
+  GIT_CONFIG_KEY_0: "core.fsmonitor",
+  GIT_CONFIG_VALUE_0: "false",
+};
+
+/** Empty outside a repository, and where git cannot say in time. */
+export async function gitStatus(conversation: Conversation, signal: AbortSignal): Promise<string> {
+  const { workspace, processes } = conversation, { cwd } = workspace;
+  const root = ancestors(cwd).find((folder) => stat(`${folder}/.git`));
+  if (!root || !(stat(`${root}/.git/HEAD`) || stat(`${root}/.git`)!.isFile)) return "";
+  const env = { ...childEnv(workspace, { keys: false }), ...RUNS_NOTHING };
+  const git = async (...args: string[]): Promise<string | undefined> => {
+    const launch = { program: "git", args, cwd: root, env, signal, timeoutMs: TIMEOUT_MS };
+    const { code, stdout } = await processes.run(launch).catch(() => ({ code: 1, stdout: "" }));
+    return code === 0 ? stdout : undefined;
+  };
+
+  // To see whether a file has changed, git runs the filters that the repository defines.
+  const settings = workspace.trust.trusted ? "" : await git("config", "--list", "--name-only", "--show-scope");
+  const status = settings === undefined || /^(local|worktree)\s+filter\./m.test(settings)
+    ? undefined
+    : await git("status", "--porcelain", "-z", "--branch", "--no-renames", "--ignore-submodules=dirty");
+  if (status === undefined) {
+    const branch = (await git("branch", "--show-current"))?.trim();
+    return branch ? `Git branch: ${branch}` : "";
+  }
+  const [head, ...changes] = status.split("\0").filter(Boolean);
+  const heading = `Git, when jig started: branch ${head.slice(3).replace("No commits yet on ", "")}`;
+  if (!changes.length) return `${heading}, nothing uncommitted`;
+  const readable = await mayBeNamed(conversation, root);
+  const lines = changes.values().filter(readable).map((line) => line.replace(/\p{Cc}/gu, "?")).take(MAX_BYTES / 4);
+  const shown = headBytes(`${[...lines].join("\n")}\n`, MAX_BYTES).split("\n").slice(0, -1).filter(Boolean);
+  const more = changes.length > shown.length ? [`and ${changes.length - shown.length} more`] : [];
+  return [`${heading}, uncommitted${root === cwd ? "" : ` (paths from ${root})`}:`, ...shown, ...more].join("\n");
+}
+
+/** As in a search, a file that the model may not read is not named. */
+async function mayBeNamed(conversation: Conversation, root: string): Promise<(line: string) => boolean> {
+  if (!conversation.rules.deny.length && !conversation.profile.never) return () => true;
+  const [{ gate }, { toolNamed }] = await Promise.all([import("./gate.ts"), import("../permission/decide.ts")]);
+  return (line) => gate(conversation, toolNamed("Read"), { file_path: `${root}/${line.slice(3)}` }).decision !== "deny";
+}

@@ -1,0 +1,30 @@
+// Providers bind a reply's reasoning to all that was sent before it, and refuse it once any of that has changed. So each
+// reply keeps a digest of its request, and its reasoning goes back only while a request starts in that very way.
+import { memo } from "../../plugins/_kit/memo.ts";
+import { shortHash } from "../../plugins/_kit/text.ts";
+import { type ModelRequest, nativeFor, type RequestMessage } from "./protocol.ts";
+import type { Model } from "./providers.ts";
+
+const digestOf = memo((message: RequestMessage): string => {
+  const { role, content, addedTools } = message;
+  const rest = message.role === "assistant"
+    ? message.calls?.map(({ id, name, input }) => [id, name, input])
+    : [message.images, message.role === "tool" && [message.callId, Boolean(message.isError)]];
+  return shortHash(JSON.stringify([role, content, rest, addedTools]));
+});
+
+const toolsDigest = memo((tools: ModelRequest["tools"]): string => shortHash(JSON.stringify(tools)));
+const asStale = memo((message: RequestMessage): RequestMessage => ({ ...message, stale: true }));
+
+/** Marks the replies whose reasoning is no longer valid, and gives the digest that the next reply is bound to. */
+export function bindReasoning(model: Model, request: ModelRequest): { messages: RequestMessage[]; digest: string } {
+  let digest = shortHash(request.system + toolsDigest(request.tools));
+  const messages = request.messages.map((message) => {
+    const hasReasoning = message.role === "assistant" && nativeFor(model, message) !== undefined;
+    const isValid = hasReasoning && message.native?.prefix === digest;
+    // Reasoning also depends on which earlier reasoning was there.
+    digest = shortHash(`${digest} ${digestOf(message)} ${isValid}`);
+    return hasReasoning && !isValid ? asStale(message) : message;
+  });
+  return { messages, digest };
+}

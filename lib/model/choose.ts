@@ -1,0 +1,53 @@
+// Which model is used when the user names none.
+import { openCatalog } from "../../plugins/_kit/catalog/catalog.ts";
+import { JigError } from "../../plugins/_kit/error.ts";
+import { keyStore } from "../config/keys.ts";
+import type { Workspace } from "../config/workspace.ts";
+import { keyVariable, storedKey } from "./keys.ts";
+import { presetName, PRESETS } from "./presets.ts";
+import { type Model, resolveModel } from "./providers.ts";
+
+/** A gateway may have only chat completions, where the later GPT models refuse tools. */
+const GPT_ON_CHAT = /^gpt-5\.[0-5]$/;
+
+/** Where a provider's credential comes from, if it has one. */
+export type KeySource = "command" | "environment" | "sign-in" | "stored" | null;
+
+export function keySource(workspace: Workspace, provider: string): KeySource {
+  if (workspace.settings.providers?.[provider]?.key_command) return "command";
+  if (workspace.env[keyVariable(workspace, provider)]?.trim()) return "environment";
+  if (provider === "openai" && keyStore(workspace.folders).read().chatgpt?.tokens) return "sign-in";
+  return storedKey(workspace, provider) ? "stored" : null;
+}
+
+/** The newest model of the provider's usual family, as `provider/name`. */
+export function defaultModel({ folders, env, settings }: Workspace, provider: string): string | undefined {
+  const preset = presetName(provider) ?? "";
+  const isGateway = preset === "openai" && (env.OPENAI_BASE_URL || settings.providers?.openai?.base_url);
+  const family = isGateway ? GPT_ON_CHAT : PRESETS[preset]?.family;
+  if (!family) return undefined;
+  const names = openCatalog(folders.data).entries(`${preset}/`).filter(({ retired }) => !retired)
+    .map(({ id }) => id.slice(preset.length + 1)).filter((name) => family.test(name)).toArray();
+  const version = (name: string): number =>
+    (name.match(/\d+/g) ?? []).reduce((sum, part, i) => sum + Number(part) / 1000 ** i, 0);
+  const [newest] = names.sort((a, b) => version(b) - version(a));
+  return newest && `${provider}/${newest}`;
+}
+
+/** The first of: `asked`, `JIG_MODEL`, the session's, the settings', and the first preset that is ready for use. */
+export async function chooseModel(workspace: Workspace, asked?: string, sessions?: string): Promise<Model> {
+  const named = asked || workspace.env.JIG_MODEL || sessions || workspace.settings.model;
+  if (named) return resolveModel(workspace, named);
+  for (const provider of Object.keys(PRESETS)) {
+    const found = provider === "ollama"
+      ? await (await import("./local.ts")).findOllamaModel(workspace)
+      : keySource(workspace, provider) && defaultModel(workspace, provider);
+    if (found) return resolveModel(workspace, found);
+  }
+  throw new JigError(
+    "no_model",
+    "No model is set up yet.\n" +
+      "With a key: `jig auth set anthropic` (`jig auth` lists the others). With a ChatGPT plan: `jig auth login openai`.\n" +
+      "Without either: start Ollama, or start llama.cpp and pass -m llamacpp/default.",
+  );
+}
