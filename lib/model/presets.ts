@@ -19,6 +19,8 @@ export interface Preset {
   local?: boolean;
   /** Its chat completions may stop well short of the model's own limit unless one is sent. */
   needsLimit?: boolean;
+  /** What its chat completions call that limit. Default: `max_tokens`. */
+  limitField?: string;
 }
 
 const SONNET = /^claude-sonnet(-\d{1,2})+$/;
@@ -32,7 +34,13 @@ export const PRESETS: Record<string, Preset> = {
     keys: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
     family: SONNET,
   },
-  openai: { url: "https://api.openai.com/v1", protocol: "responses", keys: ["OPENAI_API_KEY"], family: GPT },
+  openai: {
+    url: "https://api.openai.com/v1",
+    protocol: "responses",
+    keys: ["OPENAI_API_KEY"],
+    family: GPT,
+    limitField: "max_completion_tokens",
+  },
   openrouter: {
     url: "https://openrouter.ai/api/v1",
     protocol: "chat",
@@ -70,6 +78,7 @@ export const PRESETS: Record<string, Preset> = {
     keys: ["GROQ_API_KEY"],
     family: /^openai\/gpt-oss-\d+b$/,
     needsLimit: true,
+    limitField: "max_completion_tokens",
   },
   mistral: {
     url: "https://api.mistral.ai/v1",

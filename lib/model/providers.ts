@@ -126,7 +126,7 @@ export function resolveModel(workspace: Workspace, spec: string): Model {
     headers: own.headers ?? {},
     effort,
     body,
-    maxTokensField: own.max_tokens_field ?? (official && preset === "openai" ? "max_completion_tokens" : "max_tokens"),
+    maxTokensField: own.max_tokens_field ?? ((official && usual?.limitField) || "max_tokens"),
     local: Boolean(usual?.local) && !isCloudTag(name),
     workspace,
     stallMs: (own.stall_timeout ?? settings.stall_timeout ?? STALL_SECONDS) * 1000,

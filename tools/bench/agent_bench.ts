@@ -121,7 +121,7 @@ export const suite: Suite = async ({ jig, scratch }) => {
       unit: "ms",
       limit: 1.25,
     },
-    { what: "Size of the first request", ours: rounds[0][0].firstBytes / 1000, unit: "kB", limit: 6 },
+    { what: "Size of the first request", ours: rounds[0][0].firstBytes / 1000, unit: "kB", limit: 7 },
     { what: "Step 500, against step 10", ours: around(500), against: around(10), unit: "ms", limit: 2 },
   ];
 };

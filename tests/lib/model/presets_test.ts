@@ -60,6 +60,7 @@ Deno.test("a key alone chooses its provider, its address and a model that has a 
   ) {
     const model = await choose(env);
     assert.deepEqual([model.id, model.baseUrl, model.key], [id, url, "k"]);
+    assert.equal(model.maxTokensField, /^(openai|groq)\//.test(id) ? "max_completion_tokens" : "max_tokens");
     assert.ok(model.facts.price && model.facts.window, id);
   }
 });
