@@ -36,6 +36,7 @@ export class Transcript {
       const how = event.summarised ? "Summarised the conversation" : "Shortened old results";
       stderr.line(dim(`${how}: from about ${count(event.before, "token")} to ${count(event.after, "token")}.`));
     } else if (event.type === "result") this.#finish(event);
+    else if (event.type === "retry" && !event.attempt) warn(event.reason);
     else if (event.type === "retry") {
       warn(
         `${event.reason} Trying again in ${(event.waitMs / 1000).toFixed(1)} s (attempt ${
@@ -51,6 +52,7 @@ export class Transcript {
       const { message } = event;
       if (message.role === "tool") this.#outcome(message);
       if (message.role !== "assistant") return this.#progress("Waiting for the model…");
+      if (message.model && message.model !== this.#model.split("+")[0]) this.#model = message.model;
       this.#release();
       if (!stdout.terminal) this.#held = plain(message.content);
     }

@@ -1,6 +1,7 @@
 import { keysPath, keyStore } from "../../lib/config/keys.ts";
 import { findHooks } from "../../lib/hook/load.ts";
 import { findSkills } from "../../lib/skill/load.ts";
+import { describedWarnings, modelWarnings } from "../../lib/model/check.ts";
 import { chooseModel } from "../../lib/model/choose.ts";
 import { mustHaveKey } from "../../lib/model/providers.ts";
 import { toolNamed } from "../../lib/permission/decide.ts";
@@ -73,7 +74,9 @@ const NEED_SETTINGS: Record<string, Check> = {
     return warnings.length ? { warning: warnings.join("\n") } : count(hooks.length, "hook");
   },
   async model(cli) {
-    const { spec, baseUrl, protocol } = mustHaveKey(await chooseModel(await cli.workspace()));
+    const model = mustHaveKey(await chooseModel(await cli.workspace())), { spec, baseUrl, protocol } = model;
+    const warnings = [...modelWarnings(model), ...await describedWarnings(model.workspace)];
+    if (warnings.length) return { warning: warnings.join("\n") };
     return `${spec} at ${new URL(baseUrl).origin} (${protocol}); no request was sent`;
   },
   async plugins(cli) {

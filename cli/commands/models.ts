@@ -1,11 +1,11 @@
 import { defaultModel, keySource } from "../../lib/model/choose.ts";
 import { ALL_PRESETS } from "../../lib/model/presets.ts";
 import { priceSettings } from "../../lib/model/prices.ts";
-import { catalogPath, type ModelEntry, openCatalog } from "../../plugins/_kit/catalog/catalog.ts";
+import { catalogPath, EFFORTS, type ModelEntry, openCatalog } from "../../plugins/_kit/catalog/catalog.ts";
 import { Listings } from "../../plugins/_kit/catalog/listings.ts";
 import { pricerOf } from "../../plugins/_kit/catalog/prices.ts";
 import { withLock, writeAtomic } from "../../plugins/_kit/file.ts";
-import { table } from "../../plugins/_kit/table.ts";
+import { table, width } from "../../plugins/_kit/table.ts";
 import { count } from "../../plugins/_kit/text.ts";
 import type { Cli, CoreHandler } from "../cli.ts";
 import { showProgress } from "../output.ts";
@@ -66,7 +66,7 @@ async function list({ text, all }: { text: string[]; all: boolean }, cli: Cli): 
         cacheRead: rate("cacheRead"),
         cacheWrite: rate("cacheWrite"),
       },
-      input: own.images ?? entry.pictures ? ["text", "image"] : ["text"],
+      input: own.images ?? (!entry.id || entry.pictures) ? ["text", "image"] : ["text"],
       efforts: entry.efforts ?? catalog.ofMaker(model)?.efforts ?? [],
       isDefault: defaults.includes(id),
       hasKey: keyed.includes(provider),
@@ -75,7 +75,9 @@ async function list({ text, all }: { text: string[]; all: boolean }, cli: Cli): 
 }
 
 function render(models: Listed[], { args, color, columns }: Parameters<NonNullable<CoreHandler["render"]>>[1]): string {
-  if (!models.length) return "No model matches. `jig models update` fetches newer data.";
+  if (!models.length) {
+    return "No model matches. `jig models update` fetches newer data; a local server lists its own in the chat's /model.";
+  }
   const size = (tokens: number | null): string =>
     tokens === null ? "?" : tokens < 1e6 ? `${Math.round(tokens / 1000)}k` : `${Number((tokens / 1e6).toFixed(1))}M`;
   const rows = models.map(({ id, isDefault, contextWindow, maxOutput, price, input, efforts }) => [
@@ -84,13 +86,26 @@ function render(models: Listed[], { args, color, columns }: Parameters<NonNullab
     size(maxOutput),
     ...price ? [price.input, price.output].map((dollars) => dollars.toFixed(2)) : ["?", "?"],
     input.includes("image") ? "yes" : "no",
-    efforts.length > 2 ? `${efforts[0]} to ${efforts.at(-1)}` : efforts.join(", "),
+    efforts.length > 2 && EFFORTS.join().includes(efforts.join())
+      ? `${efforts[0]} to ${efforts.at(-1)}`
+      : efforts.join(", "),
   ]);
   const header = ["Model", "Window", "Output", "$ in", "$ out", "Images", "Effort"];
-  const rest = args.all || (args.text as string[]).length ? "" : "\n`jig models TEXT` searches all providers.";
-  return `${
-    table(rows, { header, right: [1, 2, 3, 4], color, columns })
-  }\n\nPrices are per million tokens. * is a provider's default.${rest}`;
+  const drawn = (kept: number): string =>
+    table(rows.map((row) => row.slice(0, kept)), { header: header.slice(0, kept), right: [1, 2, 3, 4], color });
+  // A name is for copying, so it is never cut. The last columns go instead.
+  const widths = header.map((title, i) => Math.max(title.length, ...rows.map((row) => width(row[i]))) + 2);
+  let kept = header.length;
+  while (kept > 1 && widths.slice(0, kept).reduce((sum, size) => sum + size, -2) > columns) kept--;
+  const isSearch = args.all || (args.text as string[]).length;
+  return [
+    drawn(kept),
+    "",
+    "Prices are per million tokens. * is a provider's default.",
+    ...kept < header.length ? ["A wider terminal, or --json, shows more."] : [],
+    ...isSearch || models.some(({ hasKey }) => hasKey) ? [] : ["No provider has a key yet: see `jig auth`."],
+    ...isSearch ? [] : ["`jig models TEXT` searches all providers."],
+  ].join("\n");
 }
 
 async function update(_: object, cli: Cli): Promise<Updated> {

@@ -3,6 +3,7 @@ import { JigError, kindOf, messageOf } from "../../plugins/_kit/error.ts";
 import { randomId } from "../../plugins/_kit/text.ts";
 import { updateProject } from "../config/trust.ts";
 import { preload } from "../model/complete.ts";
+import { effortWarnings } from "../model/check.ts";
 import { mustHaveKey, resolveModel } from "../model/providers.ts";
 import { joinRules, parseRules } from "../permission/rules.ts";
 import { INTERRUPTED, type StoredMessage } from "../session/message.ts";
@@ -159,6 +160,7 @@ export class Engine implements Agent {
         this.#mustBeIdle();
         if (command.model) {
           this.#conversation.model = mustHaveKey(resolveModel(this.#conversation.workspace, command.model));
+          for (const text of effortWarnings(this.#conversation.model)) this.#bus.emit({ type: "notice", text });
         }
         this.#nextAgent = command.agent ?? this.#nextAgent;
         return void this.#bus.emit({ type: "switch", model: this.model, agent: this.#agent });

@@ -112,9 +112,8 @@ export async function post(
   if (message.role === "assistant" || !message.images?.length) {
     return await emit({ type: "message", message: session.add(message) });
   }
-  const fitted = await (await import("./pictures.ts")).withFittedPictures(message, model);
+  const warnings = takesPictures(model) ? [] : [`${model.id} takes only text, so it is not sent the picture.`];
+  const fitted = await (await import("./pictures.ts")).withFittedPictures(message, model, warnings);
   await emit({ type: "message", message: session.add(fitted) });
-  if (!takesPictures(model)) {
-    await emit({ type: "notice", text: `${model.id} takes only text, so it is not sent the picture.` });
-  }
+  for (const text of warnings) await emit({ type: "notice", text });
 }

@@ -5,6 +5,7 @@ import type { Workspace } from "../config/workspace.ts";
 import type { Hooks } from "../hook/files.ts";
 import { enabledHooks, findHooks, type HookBundle } from "../hook/load.ts";
 import { registerHookTool } from "../hook/register.ts";
+import { modelWarnings } from "../model/check.ts";
 import { chooseModel } from "../model/choose.ts";
 import { mustHaveKey, resolveModel, withEffort } from "../model/providers.ts";
 import { joinRules, parseRules, type Rule, type RuleList, type Rules } from "../permission/rules.ts";
@@ -127,6 +128,7 @@ export async function startAgent(
     };
     return new Engine(conversation, setup, [
       ...workspace.warnings,
+      ...modelWarnings(model),
       ...extensions?.warnings ?? [],
       ...found.warnings,
       ...warnings,

@@ -49,7 +49,7 @@ async function scale(
 }
 
 /** A picture whose header cannot be read is passed on, for the provider to judge. */
-async function fit(image: Image, limits: typeof USUAL): Promise<{ image?: Image; note?: string }> {
+async function fit(image: Image, limits: typeof USUAL): Promise<{ image?: Image; note?: string; fault?: string }> {
   const header = await Promise.try(() => {
     const bytes = Uint8Array.fromBase64(image.data);
     return { bytes, ...imageMeta(bytes) };
@@ -62,22 +62,30 @@ async function fit(image: Image, limits: typeof USUAL): Promise<{ image?: Image;
     return { image: { ...image, mediaType: type } };
   }
   if (width * height > MAX_PIXELS) {
-    return { note: `[Left out: a picture of ${size}, over the limit of 120 megapixels.]` };
+    return { fault: `a picture of ${size}, over the limit of 120 megapixels` };
   }
   try {
     const { mediaType, data, ...now } = await scale(bytes, type ?? "", orientation, limits);
     return { image: { mediaType, data }, note: `[A picture of ${size} is shown at ${now.width}x${now.height}.]` };
   } catch {
-    return { note: `[Left out: a picture of ${size}, which could not be decoded.]` };
+    return { fault: `a picture of ${size}, which could not be decoded` };
   }
 }
 
-export async function withFittedPictures<M extends UserMessage | ToolMessage>(message: M, model: Model): Promise<M> {
+/** `warnings` gets a line for each picture that is left out. */
+export async function withFittedPictures<M extends UserMessage | ToolMessage>(
+  message: M,
+  model: Model,
+  warnings: string[] = [],
+): Promise<M> {
   const images: Image[] = [], notes: string[] = [];
   for (const given of message.images ?? []) {
-    const { image, note } = await fit(given, model.facts?.pictures ?? USUAL);
+    const { image, note, fault } = await fit(given, model.facts?.pictures ?? USUAL);
     if (image) images.push(image);
     if (note) notes.push(note);
+    if (!fault) continue;
+    notes.push(`[Left out: ${fault}.]`);
+    warnings.push(`The model is not sent ${fault}.`);
   }
   return { ...message, content: [message.content, ...notes].join("\n\n"), images: images.length ? images : undefined };
 }

@@ -77,7 +77,7 @@ export class ProgressWatch {
       if (times < MAX_REPEATS) continue;
       throw new JigError(
         "repeated_call",
-        `Stopped: the same ${name} call gave the same result ${MAX_REPEATS} times more.`,
+        `Stopped: the same ${name} call was repeated ${MAX_REPEATS} times with the same result.`,
       );
     }
     return warning;

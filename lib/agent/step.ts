@@ -82,7 +82,9 @@ export async function takeStep(turn: Turn): Promise<Step> {
 function warningAbout(reply: Completion, request: ModelRequest, provider: string): string | undefined {
   if (reply.finish === "refusal") return "The provider stopped the reply under its content rules.";
   if (reply.finish === "length" && !reply.calls.length) return "The reply was cut off at the model's output limit.";
-  if (reply.finish && !reply.text.trim() && !reply.calls.length) return "The model's reply was empty.";
+  if (reply.finish && !reply.text.trim() && !reply.calls.length) {
+    return `The model's reply was empty${reply.reasoning.trim() ? ", apart from its reasoning" : ""}.`;
+  }
   if (provider !== "ollama" || !reply.usage) return undefined;
   const read = reply.usage.input + reply.usage.cacheRead;
   const sent = request.messages.reduce((sum, { content }) => sum + content.length, request.system.length);

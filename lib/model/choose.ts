@@ -36,7 +36,10 @@ export function defaultModel({ folders, env, settings }: Workspace, provider: st
 
 /** The first of: `asked`, `JIG_MODEL`, the session's, the settings', and the first preset that is ready for use. */
 export async function chooseModel(workspace: Workspace, asked?: string, sessions?: string): Promise<Model> {
-  const named = asked || workspace.env.JIG_MODEL || sessions || workspace.settings.model;
+  const usual = workspace.env.JIG_MODEL;
+  // A variable that names the session's own model leaves its effort as it is.
+  const kept = usual && sessions?.startsWith(`${usual}+reasoning_effort=`);
+  const named = asked || (!kept && usual) || sessions || workspace.settings.model;
   if (named) return resolveModel(workspace, named);
   for (const provider of Object.keys(PRESETS)) {
     const found = provider === "ollama"

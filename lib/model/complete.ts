@@ -1,4 +1,5 @@
 // One completion from any provider: retried, and priced.
+import { messageOf } from "../../plugins/_kit/error.ts";
 import { pause } from "../../plugins/_kit/promise.ts";
 import { type AssistantMessage, type Spend, wellPaired } from "../session/message.ts";
 import { bindReasoning } from "./binding.ts";
@@ -24,7 +25,7 @@ const LONGEST_WAIT_MS = 5 * 60_000;
 
 /** A failed attempt that will be repeated. Whatever it streamed no longer counts. */
 export interface Retry {
-  /** The number of the attempt that failed, from 1. */
+  /** The number of the attempt that failed, from 1. It is 0 when the fallback model takes over. */
   attempt: number;
   /** How many attempts are made at most. */
   attempts: number;
@@ -82,10 +83,17 @@ export async function complete(model: Model, request: ModelRequest, options: Com
 export function fallbackAfter(model: Model, error: unknown): { model: Model; retry: Retry } | undefined {
   const { workspace } = model, spec = workspace.settings.fallback_model;
   if (!spec || !(error instanceof ModelError && error.retried)) return undefined;
-  const fallback = mustHaveKey(resolveModel(workspace, spec));
-  if (fallback.id === model.id) return undefined;
-  const reason = `${error.message} Going on with ${fallback.id}.`;
-  return { model: fallback, retry: { attempt: 0, attempts: fallback.retries + 1, waitMs: 0, reason } };
+  try {
+    const fallback = mustHaveKey(resolveModel(workspace, spec));
+    const retry = { attempt: 0, attempts: fallback.retries + 1, waitMs: 0, reason: error.message };
+    return fallback.id === model.id ? undefined : { model: fallback, retry };
+  } catch (fault) {
+    throw new ModelError(
+      error.kind,
+      `${error.message}\nfallback_model cannot be used: ${messageOf(fault)}`,
+      error.details,
+    );
+  }
 }
 
 function adviceOn(model: Model, { kind, message, details }: ModelError): string | undefined {
@@ -102,7 +110,7 @@ function adviceOn(model: Model, { kind, message, details }: ModelError): string 
   return `Check the key: \`jig auth set ${provider}\` stores a new one.`;
 }
 
-function explain(model: Model, error: ModelError): ModelError {
+export function explain(model: Model, error: ModelError): ModelError {
   const message = [`${model.id}:`, redact(error.message), adviceOn(model, error)].filter(Boolean).join(" ");
   return new ModelError(error.kind, message, error.details);
 }

@@ -46,7 +46,7 @@ async function outputOf(model: Model, command: string, signal: Signal, refused?:
   return await outputs.get(id)!.text;
 }
 
-async function tokenOf(model: Model, signal: Signal, refused?: string): Promise<string | undefined> {
+export async function tokenOf(model: Model, signal: Signal, refused?: string): Promise<string | undefined> {
   if (model.signedIn) return await (await import("./chatgpt.ts")).accessToken(model.workspace.folders, refused);
   if (!model.keyCommand) return model.key;
   // A password manager may print notes below the key.

@@ -3,7 +3,9 @@ import { JigError } from "../../plugins/_kit/error.ts";
 import type { Workspace } from "../config/workspace.ts";
 import { defaultModel } from "./choose.ts";
 import { CLOUDS } from "./clouds.ts";
+import { explain } from "./complete.ts";
 import { authorisedFetch } from "./credentials.ts";
+import { ModelError } from "./errors.ts";
 import { presetName } from "./presets.ts";
 import { mustHaveKey, resolveModel } from "./providers.ts";
 
@@ -17,6 +19,8 @@ async function askProvider(workspace: Workspace, provider: string): Promise<stri
   const response = await authorisedFetch(model)(url, {
     headers: { ...anthropic && { "anthropic-version": "2023-06-01" }, ...headers },
     signal: AbortSignal.timeout(TIMEOUT_MS),
+  }).catch((error) => {
+    throw error instanceof ModelError ? explain({ ...model, id: provider }, error) : error;
   });
   // A ChatGPT plan lists its models in a form of its own.
   const { models, data = models } = await response.json().catch(() => undefined) ?? {};

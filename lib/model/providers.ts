@@ -103,6 +103,10 @@ export function resolveModel(workspace: Workspace, spec: string): Model {
   const route = routeOf(workspace, provider, name, known.facts?.needsResponses && preset !== "openrouter");
   if (!/^https?:$/.test(URL.parse(route.baseUrl)?.protocol ?? "")) {
     const { baseUrl } = route;
+    if (!baseUrl) {
+      const hint = didYouMean(provider, Object.keys(ALL_PRESETS)) || ` Set providers.${provider}.base_url.`;
+      throw new JigError("config", `The provider "${provider}" has no base URL.${hint}`);
+    }
     throw new JigError("config", `The base URL of ${provider} must start with http:// or https://, not "${baseUrl}".`);
   }
   const official = Boolean(usual) && !usual.local && !own.base_url && !urlFromEnv(workspace, provider);
@@ -181,5 +185,6 @@ export function withEffort(model: Model, asked: string | undefined): Model {
 
 function parseField(suffix: string): [string, unknown] {
   const [key, ...rest] = suffix.split("=");
-  return [key, rest.length ? parseJson(rest.join("=")) ?? rest.join("=") : true];
+  const text = rest.length ? rest.join("=") : "true", value = parseJson(text);
+  return [key, value === undefined ? text : value];
 }

@@ -1,5 +1,6 @@
 // One attempt at a request: reads the stream into a reply, and watches it for stalls and for excess.
 import { isRecord, parseJson } from "../../plugins/_kit/text.ts";
+import { tokenOf } from "./credentials.ts";
 import { ModelError, providerError } from "./errors.ts";
 import { isTooDeep, MAX_CALLS, MAX_DEPTH, MAX_REPLY_LENGTH } from "./limits.ts";
 import { networkError } from "./network.ts";
@@ -39,6 +40,8 @@ export async function stream(
   const deliver = async (): Promise<void> => {
     for (const delta of deltas.splice(0)) await options.onDelta?.(delta);
   };
+  // Waiting for a password manager is no stall.
+  if (model.keyCommand) await tokenOf(model, options.signal);
   using watch = stallWatch(options.signal);
   try {
     watch.expect(model.stallMs);

@@ -22,7 +22,8 @@ export function modelService({ host: { workspace }, conversation, signal, warn }
 
   const optionsFor = (model: Model): CompleteOptions => ({
     signal,
-    onRetry: ({ reason, waitMs }) => warn(`${reason} Trying again in ${Math.ceil(waitMs / 1000)} s.`),
+    onRetry: ({ reason, waitMs, attempt }) =>
+      warn(attempt ? `${reason} Trying again in ${Math.ceil(waitMs / 1000)} s.` : reason),
     onWaste: (spend) => log(model.id, spend),
   });
 
@@ -41,7 +42,7 @@ export function modelService({ host: { workspace }, conversation, signal, warn }
         const fallback = fallbackAfter(model, error);
         if (!fallback) throw error;
         model = fallback.model;
-        await report(fallback.retry);
+        await report({ ...fallback.retry, reason: `${fallback.retry.reason} Going on with ${model.id}.` });
         return await attempt();
       });
       if (usage && !stored) log(model.id, { usage, costUsd });

@@ -169,6 +169,31 @@ Deno.test("the fallback model serves a plugin's request too", async () => {
   assert.deepEqual(model.requests.map(({ body }) => body.model), ["demo", "spare"]);
 });
 
+Deno.test("a fallback model that cannot be used is named at the start, and hides no failure", async () => {
+  using model = startModel([{ status: 503, body: { error: { message: "Down" } } }]);
+  using box = sandbox(config("retries: 0\nfallback_model: opnai/spare")).use(model);
+  const { events, result } = await box.run("Go.");
+  const fault = /fallback_model cannot be used: Unknown provider "opnai"/;
+  assert.match(events.find(({ type }) => type === "notice").text, fault);
+  assert.equal(result.error.kind, "server");
+  assert.match(result.error.message, /Down/);
+  assert.match(result.error.message, fault);
+});
+
+Deno.test("a run that fell back says so once, and names the model that answered", async () => {
+  using model = startModel([{ status: 503, body: {} }, "Done."]);
+  using box = sandbox(config("retries: 0\nfallback_model: openai/spare")).use(model);
+  const { stderr } = await box.jig("run", "Go.");
+  assert.doesNotMatch(stderr, /Trying again/);
+  assert.match(stderr, /^openai\/spare · /m);
+});
+
+Deno.test("a reply that never leaves its <think> block is said to hold only reasoning", async () => {
+  await using t = await rig(["<think>Well"]);
+  await t.agent.run("Go.");
+  assert.deepEqual(t.notices(), ["The model's reply was empty, apart from its reasoning."]);
+});
+
 Deno.test("a tool that is not offered to this model is not suggested to it", async () => {
   await using t = await tools();
   assert.doesNotMatch((await t.call("Nope", {})).content, /apply_patch/);
