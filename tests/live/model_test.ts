@@ -15,12 +15,9 @@ function liveSandbox(files) {
 }
 
 Deno.test("an answer streams in pieces, with its usage", async () => {
-  using box = liveSandbox();
-  const { events, result, stderr } = await box.run(
-    "--max-steps",
-    "3",
-    "Without using a tool, say in one sentence what a compiler does.",
-  );
+  // A small model calls any tool that it is shown.
+  using box = liveSandbox({ "~/.config/jig/agents/talk.md": "---\ndisallowedTools: '*'\n---\nYou answer briefly." });
+  const { events, result, stderr } = await box.run("--agent", "talk", "Say in one sentence what a compiler does.");
   const pieces = events.filter(({ type }) => type === "text").map(({ text }) => text);
   console.log(`${pieces.length} pieces, ${JSON.stringify(result.usage)}: ${JSON.stringify(result.text.slice(0, 200))}`);
   assert.equal(result.error, undefined, stderr);
@@ -28,18 +25,36 @@ Deno.test("an answer streams in pieces, with its usage", async () => {
   assert.ok(result.usage.input + result.usage.cacheRead + result.usage.cacheWrite > 0 && result.usage.output > 0);
 });
 
-Deno.test("a tool is called, and the server takes its result back", async () => {
-  using box = liveSandbox({ "note.txt": "The word is marmalade.\n" });
-  const { events, result, stderr } = await box.run("--max-steps", "2", "Call the Read tool with file_path note.txt.");
-  const messages = events.flatMap(({ message }) => message ?? []);
-  for (const { role, content, calls, usage } of messages) {
-    console.log(role, JSON.stringify({ content: content.slice(0, 200), calls, usage }));
-  }
-  assert.ok(!result.error || result.error.kind === "max_steps", stderr);
-  const answered = messages.findIndex(({ role, content }) => role === "tool" && content.includes("marmalade"));
-  assert.ok(answered > 0, "the model never read the file");
-  assert.ok(
-    messages.slice(answered).some(({ role, usage }) => role === "assistant" && usage.output > 0),
-    "no reply followed the result",
-  );
+Deno.test("a file is read and then edited, and the server takes each result back", async () => {
+  using box = liveSandbox({
+    "note.txt": "The word is marmalade.\n",
+    "~/.config/jig/agents/editor.md": "---\ntools: Read, Edit\n---\nYou read and edit files.",
+  });
+  const turn = async (...args) => {
+    const { events, result, stderr } = await box.run(
+      "--agent",
+      "editor",
+      "--max-steps",
+      "2",
+      "--allow",
+      "Edit",
+      ...args,
+    );
+    const messages = events.flatMap(({ message }) => message ?? []);
+    for (const { role, content, calls, usage } of messages) {
+      console.log(role, JSON.stringify({ content: content.slice(0, 200), calls, usage }));
+    }
+    assert.ok(!result.error || result.error.kind === "max_steps", stderr);
+    const answered = messages.findIndex(({ role }) => role === "tool");
+    assert.ok(answered > 0, "the model called no tool");
+    assert.ok(
+      messages.slice(answered).some(({ role, usage }) => role === "assistant" && usage.output > 0),
+      "no reply followed the result",
+    );
+    return messages[answered].content;
+  };
+  // One prompt for each call, since a model small enough for any machine makes no plans.
+  assert.match(await turn('Call Read with file_path "note.txt".'), /marmalade/);
+  await turn("--continue", 'Call Edit with file_path "note.txt", old_string "marmalade" and new_string "honey".');
+  assert.equal(box.read("note.txt"), "The word is honey.\n");
 });
