@@ -39,7 +39,7 @@ export function sumTokens(messages: Message[]): number {
 /** What a request takes besides its messages. */
 export function fixedTokens({ instructions, conversation }: Sized): number {
   const { context, messages } = conversation.session;
-  const additions = messages.flatMap(({ id }) => context.additionsTo(id)).filter(({ told }) => context.prefix || !told);
+  const additions = context.additionsIn(messages).filter(({ told }) => context.prefix || !told);
   const prefix = context.prefix ?? freshPrefix(conversation, instructions);
   return additions.reduce((sum, addition) => sum + additionTokens(addition), prefixTokens(prefix));
 }

@@ -47,13 +47,16 @@ function replay(stored: StoredMessage, { context }: Session, model: Model): Requ
 }
 
 /** A message stays the same object from one request to the next, so that it is encoded and hashed only once. */
-const replayedUnder = memo((_: Prefix) => new WeakMap<StoredMessage, { key: string; message: RequestMessage }>());
+const replayedUnder = memo((_: Prefix) => new WeakMap<StoredMessage, { changes: number; message: RequestMessage }>());
 
 export function replayMessages(session: Session, model: Model): RequestMessage[] {
   const { context } = session, replayed = replayedUnder(context.prefix!);
   return session.messages.map((stored) => {
-    const key = `${context.additionsTo(stored.id).length} ${context.setAsideCount}`;
-    if (replayed.get(stored)?.key !== key) replayed.set(stored, { key, message: replay(stored, session, model) });
-    return replayed.get(stored)!.message;
+    // Under one prefix, both only grow.
+    const changes = context.additionsTo(stored.id).length + context.setAsideCount, known = replayed.get(stored);
+    if (known?.changes === changes) return known.message;
+    const message = replay(stored, session, model);
+    replayed.set(stored, { changes, message });
+    return message;
   });
 }

@@ -26,9 +26,10 @@ function messagesOf(turn: Turn): RequestMessage[] {
   const { session, model } = turn.conversation;
   placeWaiting(turn);
   const reminders = Map.groupBy(turn.placed.filter(({ stored }) => !stored), ({ after }) => after);
-  return replayMessages(session, model).map((message, i) =>
-    withReminders(message, reminders.get(session.messages[i].id)?.map(({ text }) => text) ?? [])
-  );
+  return replayMessages(session, model).map((message, i) => {
+    const own = reminders.get(session.messages[i].id);
+    return own ? withReminders(message, own.map(({ text }) => text)) : message;
+  });
 }
 
 export async function buildRequest(turn: Turn): Promise<ModelRequest> {

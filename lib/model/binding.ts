@@ -5,13 +5,25 @@ import { shortHash } from "../../plugins/_kit/text.ts";
 import { type ModelRequest, nativeFor, type RequestMessage } from "./protocol.ts";
 import type { Model } from "./providers.ts";
 
-const digestOf = memo((message: RequestMessage): string => {
+function contentsOf(message: RequestMessage): string {
   const { role, content, addedTools } = message;
   const rest = message.role === "assistant"
     ? message.calls?.map(({ id, name, input }) => [id, name, input])
     : [message.images, message.role === "tool" && [message.callId, Boolean(message.isError)]];
-  return shortHash(JSON.stringify([role, content, rest, addedTools]));
-});
+  return JSON.stringify([role, content, rest, addedTools]);
+}
+
+/** The last link that each message made in the chain of digests, so that a request hashes only what is new. */
+const links = new WeakMap<RequestMessage, { before: string; isValid: boolean; after: string }>();
+
+function digestAfter(before: string, message: RequestMessage, isValid: boolean): string {
+  const link = links.get(message);
+  if (link?.before === before && link.isValid === isValid) return link.after;
+  // Reasoning also depends on which earlier reasoning was there.
+  const after = shortHash(`${before} ${shortHash(contentsOf(message))} ${isValid}`);
+  links.set(message, { before, isValid, after });
+  return after;
+}
 
 const toolsDigest = memo((tools: ModelRequest["tools"]): string => shortHash(JSON.stringify(tools)));
 const asStale = memo((message: RequestMessage): RequestMessage => ({ ...message, stale: true }));
@@ -22,8 +34,7 @@ export function bindReasoning(model: Model, request: ModelRequest): { messages: 
   const messages = request.messages.map((message) => {
     const hasReasoning = message.role === "assistant" && nativeFor(model, message) !== undefined;
     const isValid = hasReasoning && message.native?.prefix === digest;
-    // Reasoning also depends on which earlier reasoning was there.
-    digest = shortHash(`${digest} ${digestOf(message)} ${isValid}`);
+    digest = digestAfter(digest, message, isValid);
     return hasReasoning && !isValid ? asStale(message) : message;
   });
   return { messages, digest };

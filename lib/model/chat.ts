@@ -110,7 +110,8 @@ function encodeMessages(model: Model, messages: RequestMessage[]): object[] {
   const wire: WireMessage[] = [];
   const add = (message: WireMessage): void => {
     const needsReply = message.role === "user" && wire.at(-1)?.role === "tool" && isMistral(model);
-    wire.push(...needsReply ? [{ role: "assistant", content: NO_REPLY }] : [], message);
+    if (needsReply) wire.push({ role: "assistant", content: NO_REPLY });
+    wire.push(message);
   };
   let images: Image[] = [];
   messages.forEach((message, i) => {

@@ -84,13 +84,18 @@ export class RequestContext {
     return this.#additions.get(messageId) ?? [];
   }
 
+  /** Those of all these messages, in order. */
+  additionsIn(messages: { id: string }[]): Addition[] {
+    return messages.filter(({ id }) => this.#additions.has(id)).flatMap(({ id }) => this.additionsTo(id));
+  }
+
   isSetAside(what: SetAside["what"], id: string): boolean {
     return this.#aside.has(`${what} ${id}`);
   }
 
   /** What the model knows, if these messages are its conversation. What went with an undone one, it does not. */
   told(messages: { id: string }[]): Told {
-    const updates = messages.flatMap(({ id }) => this.additionsTo(id)).map(({ told }) => told);
+    const updates = this.additionsIn(messages).map(({ told }) => told);
     return Object.assign({}, this.prefix?.told, ...updates);
   }
 }
