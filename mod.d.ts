@@ -766,7 +766,7 @@ export interface Result extends Spend {
 
 /** A failed attempt that will be repeated. Whatever it streamed no longer counts. */
 export interface Retry {
-  /** The number of the attempt that failed, from 1. */
+  /** The number of the attempt that failed, from 1. It is 0 when the fallback model takes over. */
   attempt: number;
   /** How many attempts are made at most. */
   attempts: number;
