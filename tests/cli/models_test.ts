@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { createTarGzip } from "nanotar";
+import { handlers } from "../../cli/commands/models.ts";
 import { jsonl, reply, SESSION } from "../plugins/cost/logs.ts";
 import { startModel } from "../support/model_server.ts";
 import { ROOT, sandbox } from "../support/sandbox.ts";
@@ -114,4 +115,13 @@ Deno.test("a user's own alias or plugin named models keeps its name", async () =
   await box.json("rm", "models");
   await box.json("plugin", "add", "--yes", "../mine");
   assert.equal((await box.jig("models")).stdout, "the plugin\n");
+});
+
+Deno.test("a narrow terminal loses columns and never a part of a name, and efforts with gaps are spelt out", async () => {
+  using box = sandbox();
+  const shown = async (text, columns) =>
+    handlers.models.render(await box.json("models", text), { args: { text: [text] }, color: false, columns });
+  const narrow = await shown("bedrock/us.anthropic.claude-sonnet-4-5", 66);
+  assert.match(narrow, /^bedrock\/us.anthropic.claude-sonnet-4-5-20250929-v1:0 +200k$/m);
+  assert.match(await shown("deepseek/deepseek-v4-pro", Infinity), /none, high, max$/m);
 });
