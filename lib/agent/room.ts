@@ -5,6 +5,9 @@ import type { AgentTool } from "./conversation.ts";
 import { usedTokens, windowOf } from "./measure.ts";
 import type { Turn } from "./turn.ts";
 
+/** How providers name their window when they refuse a request as too long. */
+const STATED_WINDOW =
+  /maximum context length is (\d+)|> (\d+) maximum|context size \((\d+) tokens|prompt length is (\d+)|token limit: (\d+)|tokens allowed \((\d+)/i;
 const THRESHOLD = 0.8;
 /** How often one request is made smaller and sent again. */
 const MAX_OVERFLOWS = 3;
@@ -56,11 +59,7 @@ export async function withRoom<T>(turn: Turn, request: () => Promise<T>): Promis
       return await request();
     } catch (error) {
       if (kindOf(error) !== "context_overflow" || !automatic || overflows === MAX_OVERFLOWS) throw error;
-      const stated =
-        /maximum context length is (\d+)|> (\d+) maximum|context size \((\d+) tokens|prompt length is (\d+)|token limit: (\d+)|tokens allowed \((\d+)/i
-          .exec(
-            messageOf(error),
-          )?.slice(1).find(Boolean);
+      const stated = STATED_WINDOW.exec(messageOf(error))?.slice(1).find(Boolean);
       const learnt = Math.min(windows.get(model.id) ?? Infinity, Number(stated ?? Infinity), usedTokens(turn) * 0.95);
       if (!await compact(turn, { window: learnt }).catch(report)) throw error;
       windows.set(model.id, learnt);
