@@ -91,15 +91,14 @@ function render(models: Listed[], { args, color, columns }: Parameters<NonNullab
       : efforts.join(", "),
   ]);
   const header = ["Model", "Window", "Output", "$ in", "$ out", "Images", "Effort"];
-  const drawn = (kept: number): string =>
+  const drawn = (kept: number, color = false): string =>
     table(rows.map((row) => row.slice(0, kept)), { header: header.slice(0, kept), right: [1, 2, 3, 4], color });
   // A name is for copying, so it is never cut. The last columns go instead.
-  const widths = header.map((title, i) => Math.max(title.length, ...rows.map((row) => width(row[i]))) + 2);
   let kept = header.length;
-  while (kept > 1 && widths.slice(0, kept).reduce((sum, size) => sum + size, -2) > columns) kept--;
+  while (kept > 1 && drawn(kept).split("\n").some((line) => width(line) > columns)) kept--;
   const isSearch = args.all || (args.text as string[]).length;
   return [
-    drawn(kept),
+    drawn(kept, color),
     "",
     "Prices are per million tokens. * is a provider's default.",
     ...kept < header.length ? ["A wider terminal, or --json, shows more."] : [],

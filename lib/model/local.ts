@@ -1,7 +1,8 @@
 // What only a local server can say: which models it has, and the window that it runs one with.
+import { isCloudTag } from "../../plugins/_kit/catalog/local.ts";
 import type { Workspace } from "../config/workspace.ts";
 import { reach } from "./network.ts";
-import { isCloudTag, type Model, resolveModel } from "./providers.ts";
+import { type Model, resolveModel } from "./providers.ts";
 
 /** A server on this machine answers at once, or is not there. */
 const PROBE_MS = 1000;

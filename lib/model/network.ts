@@ -4,7 +4,7 @@ import { ModelError } from "./errors.ts";
 
 let direct: Deno.HttpClient | undefined;
 
-export function isLoopback({ hostname }: URL): boolean {
+function isLoopback({ hostname }: URL): boolean {
   return /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\])$/.test(hostname);
 }
 

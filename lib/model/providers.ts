@@ -1,5 +1,6 @@
 // From `provider/name[+key=value]` to everything that a request needs.
 import { type Catalog, EFFORTS, type ModelEntry, openCatalog } from "../../plugins/_kit/catalog/catalog.ts";
+import { isCloudTag } from "../../plugins/_kit/catalog/local.ts";
 import { didYouMean, JigError } from "../../plugins/_kit/error.ts";
 import { parseJson } from "../../plugins/_kit/text.ts";
 import { keyStore } from "../config/keys.ts";
@@ -75,11 +76,6 @@ function factsOf(catalog: Catalog, preset: string | undefined, name: string): Pi
   const entry = catalog.get(`${preset}/${name}`);
   const maker = entry?.efforts ? undefined : catalog.ofMaker(name);
   return { facts: entry ? { ...maker, ...entry } : maker, listed: Boolean(entry) };
-}
-
-/** Ollama passes such a model's requests on to its own servers. */
-export function isCloudTag(name: string): boolean {
-  return /[:-]cloud$/.test(name);
 }
 
 export function mustKnowProvider(workspace: Workspace, provider: string, kind = "config"): void {

@@ -3,9 +3,11 @@
 import type { ModelPrice } from "@pydantic/genai-prices";
 import { bareName, type Catalog } from "./catalog.ts";
 import type { Listings } from "./listings.ts";
+import { isCloudTag, LOCAL_PROVIDERS } from "./local.ts";
 import { type Billed, costAt, type OwnPrice, ratesOf } from "./rates.ts";
 
-const LOCAL_PROVIDERS = ["ollama", "llamacpp", "llama.cpp", "lmstudio"];
+/** Other agents' logs also write llama.cpp with its dot. */
+const FREE_PROVIDERS = [...LOCAL_PROVIDERS, "llama.cpp"];
 /** What fast mode multiplies a call by, where the table does not say. */
 const FAST: Record<string, number> = { "claude-opus-4-6": 6, "claude-opus-4-7": 6, "gpt-5.5": 2.5 };
 const USUAL_FAST = 2;
@@ -66,7 +68,7 @@ export function pricerOf(settings: PriceSettings, listings: Listings, catalog: C
     const { price, same_as: model = logged } = own(provider, logged);
     const set = price ?? own(provider, model).price;
     if (set) return ownTariff(set);
-    const isLocal = model === logged && LOCAL_PROVIDERS.includes(provider) && !/[:-]cloud$/.test(model);
+    const isLocal = model === logged && FREE_PROVIDERS.includes(provider) && !isCloudTag(model);
     if (isLocal) return ownTariff({ input: 0, output: 0 });
     const dated = fromTable(provider, seller, model);
     const entry = catalog.get(`${seller}/${model}`) ?? catalog.ofMaker(model);

@@ -1,4 +1,5 @@
 // Choosing a model, and setting a provider up.
+import { LOCAL_PROVIDERS } from "../../_kit/catalog/local.ts";
 import { kindOf, messageOf } from "../../_kit/error.ts";
 import type { Chat } from "../chat.ts";
 import { applySettings } from "../session.ts";
@@ -6,7 +7,6 @@ import { jig } from "./jig.ts";
 
 type Provider = { provider: string; variable: string; source: string | null };
 
-const LOCAL = ["ollama", "llamacpp", "lmstudio"];
 /** The values of items that are neither a provider nor a model, whose names hold no space. */
 const ANOTHER = "another endpoint", PROVIDERS = "other providers";
 const RECENT_SESSIONS = 20;
@@ -59,7 +59,7 @@ export async function setUp(
         ? `key from ${variable}`
         : source
         ? { "sign-in": "ChatGPT plan", command: "key from key_command" }[source] ?? "key stored"
-        : LOCAL.includes(provider)
+        : LOCAL_PROVIDERS.includes(provider)
         ? "on this machine, no key"
         : "no key yet",
     }));
@@ -68,7 +68,7 @@ export async function setUp(
     if (!chosen) return undefined;
     try {
       const source = providers.find(({ provider }) => provider === chosen)?.source;
-      const settled = (source && source !== "stored") || LOCAL.includes(chosen);
+      const settled = (source && source !== "stored") || LOCAL_PROVIDERS.includes(chosen);
       const provider = chosen === ANOTHER
         ? await addEndpoint(chat, onKey)
         : (settled || await askKey(chat, chosen, onKey)) && chosen;
